@@ -1,0 +1,121 @@
+"""The one representation that readers, networks and scorers share.
+
+Spans are half-open everywhere in the package.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from spanlink.errors import SpanlinkError
+
+
+class Span(NamedTuple):
+    """The words, or characters, from `start` up to but not including `end`."""
+
+    start: int
+    end: int
+
+    def contains(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+Cluster = tuple[Span, ...]
+
+
+def sort_clusters(clusters: Iterable[Iterable[tuple[int, int]]]) -> tuple[Cluster, ...]:
+    """Put clusters in text order. A span listed twice in one cluster counts once."""
+    ordered = (tuple(sorted({Span(*span) for span in cluster})) for cluster in clusters)
+    return tuple(sorted(cluster for cluster in ordered if cluster))
+
+
+class GapAnswer(NamedTuple):
+    """Whether a pronoun refers to name A, and whether to name B."""
+
+    a: bool
+    b: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class GapQuestion:
+    """One pronoun and two names, as character spans of a text, with the right answer."""
+
+    pronoun: Span
+    a: Span
+    b: Span
+    answer: GapAnswer
+    url: str = ""
+
+    @property
+    def names(self) -> tuple[Span, Span]:
+        return self.a, self.b
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """A text split into words, and its entities as clusters of word spans."""
+
+    id: str
+    words: tuple[str, ...]
+    clusters: tuple[Cluster, ...] = ()
+    sentence_starts: tuple[int, ...] = ()
+    speakers: tuple[str, ...] = ()  # one for each word, "" if unknown; or none at all
+    genre: str = ""
+    part: int = 0
+    text: str = ""  # the raw text, where the source has one
+    offsets: tuple[Span, ...] = ()  # each word's characters in `text`
+    question: GapQuestion | None = None
+
+    def __post_init__(self) -> None:
+        n_words = len(self.words)
+        clusters = sort_clusters(self.clusters)
+        for span in (span for cluster in clusters for span in cluster):
+            if not 0 <= span.start < span.end <= n_words:
+                raise SpanlinkError(
+                    f"document {self.name}: the mention [{span.start}, {span.end}) "
+                    f"is empty or outside its {n_words} words"
+                )
+        for label, values in (("speakers", self.speakers), ("offsets", self.offsets)):
+            if values and len(values) != n_words:
+                raise SpanlinkError(
+                    f"document {self.name}: {len(values)} {label} for {n_words} words"
+                )
+        # One canonical form, so that equal content compares equal whatever its source.
+        starts = sorted(start for start in {0, *self.sentence_starts} if 0 <= start < n_words)
+        object.__setattr__(self, "words", tuple(self.words))
+        object.__setattr__(self, "clusters", clusters)
+        object.__setattr__(self, "sentence_starts", tuple(starts))
+        object.__setattr__(self, "speakers", tuple(self.speakers) if any(self.speakers) else ())
+
+    @property
+    def name(self) -> str:
+        return f"{self.id} part {self.part}" if self.part else self.id
+
+    @property
+    def sentences(self) -> list[Span]:
+        return [Span(*ends) for ends in pairwise((*self.sentence_starts, len(self.words)))]
+
+    @property
+    def gap_question(self) -> GapQuestion:
+        if self.question is None:
+            raise SpanlinkError(f"document {self.name} has no GAP pronoun and names")
+        return self.question
+
+    def phrase(self, words: Span) -> str:
+        return " ".join(self.words[words.start : words.end])
+
+    def characters_of(self, words: Span) -> Span:
+        return Span(self.offsets[words.start].start, self.offsets[words.end - 1].end)
+
+
+def words_covering(offsets: Sequence[Span], characters: Span) -> Span:
+    """The words that a span of characters touches."""
+    return Span(
+        bisect_right(offsets, characters.start, key=lambda word: word.end),
+        bisect_left(offsets, characters.end, key=lambda word: word.start),
+    )

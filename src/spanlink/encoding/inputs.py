@@ -1,0 +1,61 @@
+"""A document as tensors: all that a network sees of it."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from spanlink.document import Document, Span
+
+
+@dataclass(kw_only=True)
+class Segment:
+    """A run of whole words that the encoder reads at once."""
+
+    words: Span
+    subword_ids: Tensor  # [n_subwords], with the encoder's special tokens
+    subword_words: Tensor  # [n_subwords]: the word within this segment, or -1 if inserted
+    frozen_states: Tensor | None = None  # [n_subwords, encoder_size], from the feature cache
+
+
+@dataclass(kw_only=True)
+class Inputs:
+    segments: list[Segment]
+    sentence_ids: Tensor  # [n_words]
+    segment_ids: Tensor  # [n_words]
+    speaker_ids: Tensor  # [n_words]
+    spelling_ids: Tensor  # [n_words], equal for words that differ only in case
+    genre_id: Tensor  # [], 0 for a genre that training did not see
+
+    @property
+    def n_words(self) -> int:
+        return len(self.sentence_ids)
+
+    @property
+    def words(self) -> Span:
+        """The part of the document that these inputs cover."""
+        return Span(self.segments[0].words.start, self.segments[-1].words.end)
+
+
+def make_inputs(document: Document, segments: list[Segment], genres: Sequence[str]) -> Inputs:
+    """Inputs for consecutive `segments` of a document: all of them, or a crop."""
+    covered = slice(segments[0].words.start, segments[-1].words.end)
+    speakers = document.speakers or ("",) * len(document.words)
+    return Inputs(
+        segments=segments,
+        sentence_ids=_number_runs(document.sentences)[covered],
+        segment_ids=_number_runs([segment.words for segment in segments]),
+        speaker_ids=_hash_strings(speakers[covered]),
+        spelling_ids=_hash_strings([word.casefold() for word in document.words[covered]]),
+        genre_id=torch.tensor(genres.index(document.genre) + 1 if document.genre in genres else 0),
+    )
+
+
+def _number_runs(runs: Sequence[Span]) -> Tensor:
+    return torch.repeat_interleave(torch.tensor([run.end - run.start for run in runs]))
+
+
+def _hash_strings(strings: Sequence[str]) -> Tensor:
+    return torch.tensor([zlib.crc32(string.encode(errors="replace")) for string in strings])

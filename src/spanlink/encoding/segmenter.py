@@ -1,0 +1,118 @@
+"""Words to subwords, and subwords to non-overlapping segments."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import torch
+from transformers import PreTrainedTokenizerBase
+
+from spanlink.document import Document, Span
+from spanlink.encoding.inputs import Segment
+from spanlink.errors import SpanlinkError
+
+_MAX_SUBWORDS_PER_WORD = 16
+_MIN_SEGMENT_LENGTH = 8
+_QUOTES = str.maketrans({"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'"})
+# Byte-level vocabularies encode spaces, so give them the spacing that they were trained on.
+_NO_SPACE_BEFORE = re.compile(r"[.,;:!?%)\]}-]|\.\.\.|'(s|m|d|re|ve|ll)|n't", re.IGNORECASE)
+_NO_SPACE_AFTER = frozenset("([{$-")
+
+
+class Segmenter:
+    """Cuts a document into segments of similar length, at sentence ends where it can."""
+
+    def __init__(
+        self, tokenizer: PreTrainedTokenizerBase, *, segment_length: int, speaker_names: bool
+    ) -> None:
+        if segment_length < _MIN_SEGMENT_LENGTH:
+            raise SpanlinkError(
+                f"encoder.segment_length must be at least {_MIN_SEGMENT_LENGTH}, "
+                f"not {segment_length}"
+            )
+        self.tokenizer = tokenizer
+        self._speaker_names = speaker_names
+        probe = tokenizer("a", return_special_tokens_mask=True)
+        is_special = probe["special_tokens_mask"]
+        self._prefix = probe["input_ids"][: is_special.index(0)]
+        self._suffix = probe["input_ids"][len(self._prefix) + is_special.count(0) :]
+        self._room = segment_length - len(self._prefix) - len(self._suffix)
+        # A word and the speaker's name before it must fit in one segment together.
+        self._longest_word = min(_MAX_SUBWORDS_PER_WORD, self._room // 2)
+
+    def __call__(self, document: Document) -> list[Segment]:
+        subwords = self.subwords(document.words)
+        names = self._turn_openings(document)
+        lengths = [len(ids) + len(names.get(word, ())) for word, ids in enumerate(subwords)]
+        return [
+            self._assemble(words, subwords, names)
+            for words in self._cut(lengths, document.sentence_starts)
+        ]
+
+    def subwords(self, words: Sequence[str]) -> list[list[int]]:
+        """Each word's ids: at least one, so that every word gets a vector."""
+        plain = [re.sub("``|''", '"', word).translate(_QUOTES) for word in words]
+        return self._tokenize(
+            [
+                word if previous in _NO_SPACE_AFTER or _NO_SPACE_BEFORE.fullmatch(word) else f" {word}"
+                for previous, word in zip(["", *plain], plain, strict=False)
+            ]
+        )
+
+    def _tokenize(self, strings: list[str]) -> list[list[int]]:
+        if not strings:
+            return []
+        distinct = list(dict.fromkeys(strings))
+        encoded = self.tokenizer(
+            distinct,
+            add_special_tokens=False,
+            split_special_tokens=True,  # "[SEP]" typed in a text is text
+            truncation=True,
+            max_length=self._longest_word,
+        )
+        ids = dict(zip(distinct, encoded["input_ids"], strict=True))
+        return [ids[string] or [self.tokenizer.unk_token_id] for string in strings]
+
+    def _turn_openings(self, document: Document) -> dict[int, list[int]]:
+        """The subwords of "Name:" to insert before each word at which a speaker starts."""
+        speakers = document.speakers if self._speaker_names else ()
+        turns = [
+            word
+            for word, speaker in enumerate(speakers)
+            if speaker and (word == 0 or speaker != speakers[word - 1])
+        ]
+        names = [f" {speakers[word].replace('_', ' ')}:" for word in turns]
+        return dict(zip(turns, self._tokenize(names), strict=True))
+
+    def _cut(self, lengths: list[int], sentence_starts: Sequence[int]) -> Iterator[Span]:
+        before = [0, *accumulate(lengths)]  # subwords before each word
+        start = 0
+        while start < len(lengths):
+            remaining = before[-1] - before[start]
+            end = bisect_right(before, before[start] + self._room) - 1
+            if remaining > self._room:
+                # Even shares: a short last segment would have little context.
+                target = before[start] + remaining / math.ceil(remaining / self._room)
+                reachable = sentence_starts[
+                    bisect_right(sentence_starts, start) : bisect_right(sentence_starts, end)
+                ]
+                distances = {word: abs(before[word] - target) for word in reachable}
+                end = min(distances, key=distances.__getitem__, default=end)
+            yield Span(start, end)
+            start = end
+
+    def _assemble(
+        self, words: Span, subwords: list[list[int]], names: dict[int, list[int]]
+    ) -> Segment:
+        ids, owners = list(self._prefix), [-1] * len(self._prefix)
+        for word in range(*words):
+            name = names.get(word, [])
+            ids += name + subwords[word]
+            owners += [-1] * len(name) + [word - words.start] * len(subwords[word])
+        return Segment(
+            words=words,
+            subword_ids=torch.tensor(ids + self._suffix),
+            subword_words=torch.tensor(owners + [-1] * len(self._suffix)),
+        )

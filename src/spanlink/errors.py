@@ -1,0 +1,24 @@
+"""Errors that the user can mend. The command line prints them without a traceback."""
+
+from pathlib import Path
+
+
+class SpanlinkError(Exception):
+    """Bad input, a bad setting or a missing resource."""
+
+
+class FileError(SpanlinkError):
+    """A fault at a known place in a file."""
+
+    def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path, self.cause, self.line = path, cause, line
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.cause}"
+
+
+def first_line(error: BaseException) -> str:
+    """Shorten a library's error for use inside one of ours."""
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)

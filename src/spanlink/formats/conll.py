@@ -1,0 +1,105 @@
+"""CoNLL columns: the CoNLL-2012 layout, LitBank's, and the three-column dialects."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spanlink.document import Document, Span
+from spanlink.errors import FileError
+from spanlink.files import numbered_lines
+from spanlink.formats.brackets import format_brackets, parse_brackets
+from spanlink.formats.draft import Draft, refuse_unfit_cells
+
+_BEGIN = re.compile(
+    r"#\s*begin document\s*(?:\((?P<id>.*)\)|(?P<bare_id>[^;]*?))[;\s]*(?:part\s+(?P<part>\d{1,9}))?",
+    re.IGNORECASE,
+)
+_END = re.compile(r"#\s*end document", re.IGNORECASE)
+_BLANKS = ("", "-", "_", "*")
+_WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
+_ESCAPES = {
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LSB-": "[",
+    "-RSB-": "]",
+    "-LCB-": "{",
+    "-RCB-": "}",
+    "/.": ".",
+    "/?": "?",
+    "/-": "-",
+}
+
+
+def read(path: Path) -> Iterator[Document]:
+    draft = Draft(path, "")
+    begun_at = None  # the line of a header whose document has not ended
+    is_wide = None  # whether rows have the CoNLL-2012 layout; fixed by the first row
+    for number, raw_line in numbered_lines(path):
+        line = raw_line.strip(" \t")
+        if not line:
+            draft.end_sentence()
+        elif header := _BEGIN.fullmatch(line):
+            _require_ended(begun_at, path)
+            if draft.words:
+                yield draft.finish(draft.mentions.clusters())
+            draft = Draft(path, header["id"] or header["bare_id"], int(header["part"] or 0))
+            begun_at, is_wide = number, None
+        elif _END.match(line):
+            yield draft.finish(draft.mentions.clusters())
+            draft, begun_at = Draft(path, ""), None
+        elif not line.startswith("#"):
+            columns = _split(raw_line)
+            is_wide = len(columns) > _WORD_COLUMN + 1 if is_wide is None else is_wide
+            _read_row(draft, columns, is_wide, path, number)
+    _require_ended(begun_at, path)
+    if draft.words:
+        yield draft.finish(draft.mentions.clusters())
+
+
+def _require_ended(begun_at: int | None, path: Path) -> None:
+    if begun_at is not None:
+        raise FileError(path, "this document has no '#end document' line", begun_at)
+
+
+def _split(line: str) -> list[str]:
+    """Only tabs and plain spaces part columns: a word may hold a no-break space."""
+    content = line.strip(" \t")
+    if "\t" not in content:
+        return re.split(" +", content)
+    columns = [column.strip(" ") for column in content.split("\t")]
+    has_empty_third = len(columns) == 2 and line.rstrip(" ").endswith("\t")
+    return [*columns, ""] if has_empty_third else columns
+
+
+def _read_row(draft: Draft, columns: list[str], is_wide: bool, path: Path, number: int) -> None:
+    if len(columns) < 3 or is_wide != (len(columns) > _WORD_COLUMN + 1):
+        expected = "5 or more" if is_wide else "3 or 4"
+        raise FileError(path, f"expected {expected} columns, found {len(columns)}", number)
+    *before, word_number, word = columns[: _WORD_COLUMN + 1] if is_wide else columns[:-1]
+    if not (word_number.isdecimal() and word):
+        found = " ".join([*before, word_number, word])
+        raise FileError(path, f"expected a word's number and the word, found {found!r}", number)
+    speaker = columns[_SPEAKER_COLUMN] if len(columns) > _SPEAKER_COLUMN + 1 else ""
+    position = len(draft.words)
+    draft.add_word(_ESCAPES.get(word, word), "" if speaker in _BLANKS else speaker)
+    if columns[-1] not in _BLANKS:
+        if "*" in columns[-1]:
+            raise FileError(path, f"the last column is not coreference: {columns[-1]!r}", number)
+        for bracket in parse_brackets(columns[-1], path, number):
+            draft.mentions.add(bracket, Span(position, position + 1), number)
+
+
+def write(documents: Iterable[Document]) -> Iterator[str]:
+    for document in documents:
+        refuse_unfit_cells(document)
+        yield f"#begin document ({document.id}); part {document.part:03d}"
+        brackets = format_brackets(document)
+        speakers = document.speakers or ("",) * len(document.words)
+        row_id = document.id.lstrip("#") or "-"  # a leading # would make the row a comment
+        for sentence in document.sentences:
+            for row, word in enumerate(range(*sentence)):
+                place = [row_id, str(document.part), str(row)]
+                labels = [speakers[word] or "-", "*", "|".join(brackets[word]) or "-"]
+                yield "\t".join([*place, document.words[word], *"-*---", *labels])
+            yield ""
+        yield "#end document"

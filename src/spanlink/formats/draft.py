@@ -1,0 +1,46 @@
+"""A document that a row-by-row reader is still filling."""
+
+from pathlib import Path
+
+from spanlink.document import Cluster, Document
+from spanlink.errors import SpanlinkError
+from spanlink.formats.brackets import MentionCollector
+from spanlink.formats.genres import genre_from_id
+
+
+class Draft:
+    def __init__(self, path: Path, document_id: str, part: int = 0) -> None:
+        self.id = document_id or path.stem
+        self.part = part
+        self.genre = genre_from_id(self.id)
+        self.words: list[str] = []
+        self.speakers: list[str] = []
+        self.sentence_starts: list[int] = []
+        self.mentions = MentionCollector(path)
+
+    def add_word(self, word: str, speaker: str) -> None:
+        self.words.append(word)
+        self.speakers.append(speaker)
+
+    def end_sentence(self) -> None:
+        self.sentence_starts.append(len(self.words))
+
+    def finish(self, clusters: tuple[Cluster, ...]) -> Document:
+        return Document(
+            id=self.id,
+            part=self.part,
+            genre=self.genre,
+            words=tuple(self.words),
+            speakers=tuple(self.speakers),
+            sentence_starts=tuple(self.sentence_starts),
+            clusters=clusters,
+        )
+
+
+def refuse_unfit_cells(document: Document) -> None:
+    """Tab-separated rows have no escape for a tab, a line break or an empty word."""
+    for cell in (document.id, *document.words, *filter(None, document.speakers)):
+        if not cell.strip(" ") or any(character in cell for character in "\t\r\n"):
+            raise SpanlinkError(
+                f"document {document.name}: a column cannot hold {cell!r}; write JSON Lines instead"
+            )

@@ -1,0 +1,78 @@
+"""Aligning the first words, or the last words, of mentions (MBA Eq. 1 to 3)."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from spanlink.networks.tensors import rows
+
+_BLOCK_ROWS = 512  # of the matrix of all word pairs, which is never held whole
+
+
+class Neighbours(NamedTuple):
+    """Each word's best-aligned other words, best first, each [n_words, n_neighbours]."""
+
+    words: Tensor
+    scores: Tensor
+
+
+class Alignment(NamedTuple):
+    """The matrix H, or T, in factored form: H[i, j] = queries[i] · states[j] + priors[i]."""
+
+    states: Tensor  # [n_words, size]
+    queries: Tensor  # [n_words, size]
+    priors: Tensor  # [n_words]
+
+    def among(self, words: Tensor) -> Tensor:
+        """The rows and columns of some words, [len(words), len(words)]."""
+        scores = rows(self.queries, words) @ rows(self.states, words).T
+        return scores + rows(self.priors, words)[:, None]
+
+    def neighbours(self, count: int) -> Neighbours:
+        count = min(count, len(self.states) - 1)
+        chosen = []
+        with torch.no_grad():
+            for start in range(0, len(self.states), _BLOCK_ROWS):
+                block = self.queries[start : start + _BLOCK_ROWS] @ self.states.T
+                block.diagonal(start).fill_(-math.inf)
+                chosen.append(block.topk(count, dim=1).indices)
+        # Scoring the chosen pairs again keeps the backward pass linear in n_words.
+        words = torch.cat(chosen)
+        scores = (rows(self.states, words) * self.queries[:, None]).sum(dim=2)
+        return Neighbours(words, scores + self.priors[:, None])
+
+
+class Aligner(nn.Module):
+    """One side of MBA: it holds W, U, v and W_f for heads, or for tails."""
+
+    def __init__(self, *, word_size: int, size: int, n_layers: int, n_neighbours: int) -> None:
+        super().__init__()
+        self.n_layers = n_layers
+        self.n_neighbours = n_neighbours
+        self.project = nn.Linear(word_size, size, bias=False)
+        # Before any training, similar words align, and refinement changes little.
+        self.compatibility = nn.Parameter(torch.eye(size))
+        self.prior = nn.Parameter(torch.zeros(size))
+        self.gate = nn.Linear(2 * size, size)
+        nn.init.constant_(self.gate.bias, -2.0)
+
+    def forward(self, words: Tensor) -> Alignment:
+        alignment = self.align(self.project(words))  # Eq. 1
+        for _ in range(self.n_layers):
+            alignment = self.align(self.refine(alignment))
+        return alignment
+
+    def align(self, states: Tensor) -> Alignment:
+        """Eq. 2. U and v are stored √size times too large, which steadies Adam's steps."""
+        scaled = states / math.sqrt(states.shape[1])
+        return Alignment(states, scaled @ self.compatibility.T, scaled @ self.prior)
+
+    def refine(self, alignment: Alignment) -> Tensor:
+        """Eq. 3"""
+        states, neighbours = alignment.states, alignment.neighbours(self.n_neighbours)
+        weights = neighbours.scores.softmax(dim=1)  # α
+        gathered = (weights[:, :, None] * rows(states, neighbours.words)).sum(dim=1)
+        gate: Tensor = self.gate(torch.cat([states, gathered], dim=1)).sigmoid()  # β
+        return gate * gathered + (1 - gate) * states

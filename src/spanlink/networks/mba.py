@@ -1,0 +1,147 @@
+"""Mention Boundary Alignment: mentions corefer when their first and their last words align."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from spanlink.encoding.inputs import Inputs
+from spanlink.networks.alignment import Aligner, Neighbours
+from spanlink.networks.features import PairFeatures
+from spanlink.networks.linker import Linker, Links, coreferent
+from spanlink.networks.pairs import DistancePrior, PairScorer, best_antecedents, earlier_only
+from spanlink.networks.recovery import recover_cells
+from spanlink.networks.spans import Spans, SpanScorer, best_cells, tail_grid
+from spanlink.networks.tensors import rows
+
+
+@dataclass(kw_only=True)
+class AlignedLinks(Links):
+    head_scores: Tensor  # [n_spans, n_spans], from H
+    tail_scores: Tensor  # [n_spans, n_spans], from T
+    recovered: Spans  # those of `spans` that pruning had dropped
+
+
+class MBA(Linker[AlignedLinks]):
+    """`conf/model/mba.yaml` explains each setting."""
+
+    def __init__(
+        self,
+        *,
+        word_size: int,
+        n_genres: int,
+        boundary_size: int | None,
+        hidden_size: int,
+        feature_size: int,
+        max_width: int,
+        span_ratio: float,
+        max_antecedents: int,
+        refinement_layers: int,
+        neighbours: int,
+        singleton_weight: float,
+        recovery_ratio: float,
+        rescoring: bool,
+        product_term: bool,
+        distance_prior: bool,
+        features: Sequence[str],
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.max_width = max_width
+        self.span_ratio = span_ratio
+        self.max_antecedents = max_antecedents
+        self.n_neighbours = neighbours
+        self.singleton_weight = singleton_weight
+        self.recovery_ratio = recovery_ratio
+        self.rescoring = rescoring
+
+        size = boundary_size or word_size
+        self.dropout = nn.Dropout(dropout)
+        self.head_aligner, self.tail_aligner = (
+            Aligner(
+                word_size=word_size, size=size, n_layers=refinement_layers, n_neighbours=neighbours
+            )
+            for _ in range(2)
+        )
+        self.span_scorer = SpanScorer(
+            size=word_size, hidden_size=hidden_size, feature_size=feature_size, max_width=max_width
+        )
+        self.distance_prior = DistancePrior(feature_size) if distance_prior else None
+        if rescoring:
+            self.features = PairFeatures(features, feature_size=feature_size, n_genres=n_genres)
+            self.head_rescorer, self.tail_rescorer = (
+                PairScorer(
+                    size=size,
+                    features_size=self.features.size,
+                    hidden_size=hidden_size,
+                    product=product_term,
+                )
+                for _ in range(2)
+            )
+
+    def forward(self, words: Tensor, inputs: Inputs) -> AlignedLinks:
+        words = self.dropout(words)
+        heads, tails = self.head_aligner(words), self.tail_aligner(words)  # Eq. 1 to 3
+        near_heads = heads.neighbours(self.n_neighbours)
+        near_tails = tails.neighbours(self.n_neighbours)
+
+        mention_grid = self.span_scorer(words, inputs.sentence_ids)  # Eq. 5
+        if self.singleton_weight and inputs.n_words > 1:  # Eq. 6
+            mention_grid = mention_grid + self._partner_grid(near_heads, near_tails)
+        spans, recovered = self._prune(mention_grid, near_heads, near_tails)
+
+        head_scores, tail_scores = heads.among(spans.heads), tails.among(spans.tails)
+        one_way = spans.look_up(mention_grid)[:, None] + head_scores + tail_scores
+        coarse_scores = earlier_only(one_way + one_way.T)  # Eq. 8
+        if self.distance_prior is not None:
+            coarse_scores = coarse_scores + self.distance_prior(len(coarse_scores))
+        scores, antecedents = best_antecedents(coarse_scores, self.max_antecedents)
+
+        if self.rescoring:  # Eq. 9 and 10
+            pairs = antecedents, self.features(inputs, spans, antecedents)
+            scores = scores + self.head_rescorer(rows(heads.states, spans.heads), *pairs)
+            scores = scores + self.tail_rescorer(rows(tails.states, spans.tails), *pairs)
+
+        return AlignedLinks(
+            mention_grid=mention_grid,
+            spans=spans,
+            coarse_scores=coarse_scores,
+            antecedents=antecedents,
+            scores=scores,
+            head_scores=head_scores,
+            tail_scores=tail_scores,
+            recovered=recovered,
+        )
+
+    def losses(self) -> dict[str, Callable[[AlignedLinks, Tensor], Tensor]]:
+        return {**super().losses(), "alignment": alignment_loss}
+
+    def _partner_grid(self, heads: Neighbours, tails: Neighbours) -> Tensor:
+        """γ (s_h + s_t): how well a span's two ends align with any other word."""
+        last_words = tail_grid(len(heads.words), self.max_width, heads.words.device)
+        return self.singleton_weight * (heads.scores[:, :1] + rows(tails.scores[:, 0], last_words))
+
+    def _prune(self, grid: Tensor, heads: Neighbours, tails: Neighbours) -> tuple[Spans, Spans]:
+        """All candidate mentions, and the recovered ones among them."""
+        kept = best_cells(grid, math.ceil(self.span_ratio * len(grid)))
+        n_recovered = math.ceil(self.recovery_ratio * len(grid))
+        kept_spans = Spans.from_cells(kept, self.max_width)
+        recovered = recover_cells(grid, kept_spans, heads, tails, n_recovered)
+        return (
+            Spans.from_cells(torch.cat([kept, recovered]), self.max_width),
+            Spans.from_cells(recovered, self.max_width),
+        )
+
+
+def alignment_loss(links: AlignedLinks, entities: Tensor) -> Tensor:
+    """Eq. 4 over pairs of candidates: each span's mean over its partners, summed."""
+    sign = torch.where(coreferent(links.spans, entities), 1.0, -1.0)  # 1 - σ(x) = σ(-x)
+    log_likelihood = torch.logaddexp(
+        functional.logsigmoid(sign * links.head_scores),
+        functional.logsigmoid(sign * links.tail_scores),
+    ) - math.log(2)
+    n_partners = max(1, len(sign) - 1)
+    return (log_likelihood.trace() - log_likelihood.sum()) / n_partners

@@ -1,0 +1,72 @@
+"""Choosing each span's candidate antecedents, and scoring the pairs."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from spanlink.networks.tensors import BLOCK_FLOATS, N_BUCKETS, bucket, rows
+
+
+def span_distances(n_spans: int, device: torch.device) -> Tensor:
+    """How many spans back each column lies from each row, [n_spans, n_spans]."""
+    order = torch.arange(n_spans, device=device)
+    return order[:, None] - order
+
+
+def earlier_only(scores: Tensor) -> Tensor:
+    return scores.masked_fill(span_distances(len(scores), scores.device) <= 0, -math.inf)
+
+
+def best_antecedents(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """The best scores of each row, and their columns, each [n_spans, n_antecedents]."""
+    return scores.topk(min(count, len(scores)), dim=1)
+
+
+class DistancePrior(nn.Module):
+    """A learned score for the distance between two spans."""
+
+    def __init__(self, feature_size: int) -> None:
+        super().__init__()
+        self.buckets = nn.Parameter(torch.randn(N_BUCKETS, feature_size))
+        self.output = nn.Linear(feature_size, 1)
+
+    def forward(self, n_spans: int) -> Tensor:
+        buckets = bucket(span_distances(n_spans, self.buckets.device))
+        return rows(self.output(self.buckets).squeeze(1), buckets)
+
+
+class PairScorer(nn.Module):
+    """FFNN([x_span; x_antecedent; x_span ⊙ x_antecedent; φ]), the product being optional.
+
+    The first two parts are projected once per span, not once per pair.
+    """
+
+    def __init__(
+        self, *, size: int, features_size: int, hidden_size: int, product: bool, dropout: float = 0
+    ) -> None:
+        super().__init__()
+        self.from_span = nn.Linear(size, hidden_size)
+        self.from_antecedent = nn.Linear(size, hidden_size, bias=False)
+        self.from_product = nn.Linear(size, hidden_size, bias=False) if product else None
+        self.from_features = nn.Linear(features_size, hidden_size, bias=False)
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(hidden_size, 1)
+
+    def forward(self, vectors: Tensor, antecedents: Tensor, features: Tensor) -> Tensor:
+        """[n_spans, n_antecedents]"""
+        as_span, as_antecedent = self.from_span(vectors), self.from_antecedent(vectors)
+        # A wide weight matrix needs many rows at once to multiply at full speed.
+        n_pairs = max(BLOCK_FLOATS / as_span.shape[1], vectors.shape[1])
+        block_size = len(vectors) if self.training else math.ceil(n_pairs / antecedents.shape[1])
+
+        blocks = []
+        for start in range(0, len(vectors), block_size):
+            block = slice(start, start + block_size)
+            hidden = self.from_features(features[block]) + as_span[block, None]
+            hidden += rows(as_antecedent, antecedents[block])
+            if self.from_product is not None:
+                products = vectors[block, None] * rows(vectors, antecedents[block])
+                hidden += self.from_product(products)
+            blocks.append(self.output(self.dropout(hidden.relu_())).squeeze(2))
+        return torch.cat(blocks)

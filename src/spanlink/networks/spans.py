@@ -1,0 +1,124 @@
+"""Scoring every span as a mention (MBA Eq. 5), and pruning to the best.
+
+Values for all spans lie in a grid, [n_words, max_width]: cell [i, w] is words i to i + w.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from spanlink.networks.tensors import BLOCK_FLOATS, rows
+
+_INITIAL_SCORE = -4.0  # few spans are mentions
+
+
+class Spans(NamedTuple):
+    """Spans by their first (head) and last (tail) words, each [n_spans]."""
+
+    heads: Tensor
+    tails: Tensor
+
+    @classmethod
+    def from_cells(cls, cells: Tensor, max_width: int) -> "Spans":
+        """From positions in the flattened grid, sorted into text order."""
+        cells = cells.sort().values
+        return cls(cells // max_width, cells // max_width + cells % max_width)
+
+    def cells(self, max_width: int) -> Tensor:
+        return self.heads * max_width + self.tails - self.heads
+
+    def look_up(self, grid: Tensor) -> Tensor:
+        return rows(grid.flatten(), self.cells(grid.shape[1]))
+
+
+def tail_grid(n_words: int, max_width: int, device: torch.device) -> Tensor:
+    """The last word of each cell. Cells that pass the end of the text repeat its last word."""
+    tails = torch.arange(n_words, device=device)[:, None] + torch.arange(max_width, device=device)
+    return tails.clamp(max=n_words - 1)
+
+
+class SpanScorer(nn.Module):
+    """s_d = FFNN([e_head; e_tail; pooled words; width]) for each span within a sentence.
+
+    The first layer is linear in each part, so every word is projected once, not once per span.
+    """
+
+    def __init__(
+        self, *, size: int, hidden_size: int, feature_size: int, max_width: int, dropout: float = 0
+    ) -> None:
+        super().__init__()
+        self.max_width = max_width
+        self.importance = nn.Linear(size, 1)  # φ
+        self.widths = nn.Parameter(torch.randn(max_width, feature_size))
+        self.from_words = nn.Linear(size, 3 * hidden_size, bias=False)
+        self.from_width = nn.Linear(feature_size, hidden_size)
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(hidden_size, 1)
+        nn.init.constant_(self.output.bias, _INITIAL_SCORE)
+
+    def forward(self, words: Tensor, sentence_ids: Tensor) -> Tensor:
+        """The grid of scores, with -inf in cells that are no span."""
+        tails = tail_grid(len(words), self.max_width, words.device)
+        as_head, as_tail, as_inner = (p.contiguous() for p in self.from_words(words).chunk(3, 1))
+        importance = self.importance(words).squeeze(1)
+        widths = self.from_width(self.widths)  # [max_width, hidden_size]
+        # Row w masks the words that lie beyond a span of w + 1 words.
+        beyond = words.new_full((self.max_width, self.max_width), -math.inf).triu(1)
+
+        blocks = []
+        block_size = len(words) if self.training else math.ceil(BLOCK_FLOATS / widths.numel())
+        for heads, windows in zip(as_head.split(block_size), tails.split(block_size), strict=True):
+            weights = (rows(importance, windows)[:, None] + beyond).softmax(dim=2)  # ψ
+            hidden = torch.baddbmm(rows(as_tail, windows), weights, rows(as_inner, windows))
+            hidden = hidden.add_(heads[:, None]).add_(widths).relu_()
+            blocks.append(self.output(self.dropout(hidden)).squeeze(2))
+
+        is_span = tails - tails[:, :1] == torch.arange(self.max_width, device=words.device)
+        is_span &= sentence_ids[tails] == sentence_ids[:, None]
+        return torch.cat(blocks).masked_fill(~is_span, -math.inf)
+
+    def represent(self, words: Tensor, spans: Spans) -> Tensor:
+        """[e_head; e_tail; pooled words; width] of a few spans, [n_spans, 3 * size + features]."""
+        windows = spans.heads[:, None] + torch.arange(self.max_width, device=words.device)
+        beyond = windows > spans.tails[:, None]
+        windows = windows.clamp(max=len(words) - 1)
+        importance = rows(self.importance(words).squeeze(1), windows)
+        weights = importance.masked_fill(beyond, -math.inf).softmax(dim=1)
+        pooled = nn.functional.embedding_bag(
+            windows, words, per_sample_weights=weights.to(words.dtype), mode="sum"
+        )
+        widths = rows(self.widths, spans.tails - spans.heads)
+        return torch.cat([rows(words, spans.heads), rows(words, spans.tails), pooled, widths], 1)
+
+
+def best_cells(grid: Tensor, count: int) -> Tensor:
+    """The flat positions of the `count` best spans, best first."""
+    scores, cells = grid.detach().flatten().topk(min(count, grid.numel()))
+    return cells[scores != -math.inf]
+
+
+def best_uncrossed_cells(grid: Tensor, count: int) -> Tensor:
+    """Like `best_cells`, but skip each span that crosses a better one."""
+    max_width = grid.shape[1]
+    cells = best_cells(grid, grid.numel())
+    ranked = ((cell // max_width, cell // max_width + cell % max_width) for cell in cells.tolist())
+    return cells[list(islice(uncrossed(ranked), count))]
+
+
+def uncrossed(ranked: Iterable[tuple[int, int]]) -> Iterator[int]:
+    """The ranks of those (head, tail) spans that cross no span accepted before them."""
+    last_tail: dict[int, int] = {}  # by head
+    first_head: dict[int, int] = {}  # by tail
+    for rank, (head, tail) in enumerate(ranked):
+        crosses = any(
+            last_tail.get(word + 1, tail) > tail or first_head.get(word, head) < head
+            for word in range(head, tail)
+        )
+        if not crosses:
+            last_tail[head] = max(tail, last_tail.get(head, tail))
+            first_head[tail] = min(head, first_head.get(tail, head))
+            yield rank
