@@ -5,7 +5,7 @@ Spans are half-open everywhere in the package.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -106,11 +106,24 @@ class Document:
             raise SpanlinkError(f"document {self.name} has no GAP pronoun and names")
         return self.question
 
+    @property
+    def pronoun(self) -> Span:
+        """The words of the pronoun that the GAP question asks about."""
+        return words_covering(self.offsets, self.gap_question.pronoun)
+
+    def with_clusters(self, clusters: Iterable[Iterable[tuple[int, int]]]) -> "Document":
+        return replace(self, clusters=sort_clusters(clusters))
+
     def phrase(self, words: Span) -> str:
         return " ".join(self.words[words.start : words.end])
 
     def characters_of(self, words: Span) -> Span:
         return Span(self.offsets[words.start].start, self.offsets[words.end - 1].end)
+
+
+def are_gap_rows(documents: Sequence[Document]) -> bool:
+    """Whether documents label one pronoun each, so that GAP's metric is the one to use."""
+    return bool(documents) and all(document.question for document in documents)
 
 
 def words_covering(offsets: Sequence[Span], characters: Span) -> Span:

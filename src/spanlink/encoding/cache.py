@@ -3,63 +3,65 @@
 import hashlib
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 
+import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor
 
-from spanlink.encoding.encoder import Encoder
-from spanlink.encoding.inputs import Segment
 from spanlink.files import replacing
 
 logger = logging.getLogger(__name__)
 
-Tensors = dict[str, Tensor]
-
-
-def fingerprint(parts: Iterable[Tensor | str]) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        is_text = isinstance(part, str)
-        digest.update(repr(part).encode() if is_text else part.detach().cpu().contiguous().numpy())
-    return digest.hexdigest()[:32]
-
-
-def cached(path: Path, compute: Callable[[], Tensors]) -> Tensors:
-    """The tensors stored at `path`, computed first if they are missing or damaged."""
-    if path.exists():
-        try:
-            return load_file(path)
-        except (SafetensorError, OSError):
-            logger.warning("rebuilding the damaged cache entry %s", path)
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in compute().items()}
-    with replacing(path) as temporary:
-        temporary.write_bytes(save(tensors))
-    return tensors
+Key = Iterable[Tensor | str]
 
 
 class FeatureCache:
-    """The output of an encoder's frozen layers, one file for each segment."""
+    """One file for each input of one frozen function. It stores nothing until it is opened."""
 
-    def __init__(self, folder: Path, encoder: Encoder) -> None:
-        self._encoder = encoder
-        frozen = [weight for weight in encoder.parameters() if not weight.requires_grad]
-        config = encoder.transformer.config
-        # With no trained layer the states are final ones, which some encoders normalise.
-        is_final = encoder.settings.frozen_layers == config.num_hidden_layers
-        shape = f"{config.model_type} {config.num_attention_heads} {is_final}"
-        self.folder = folder / fingerprint([shape, *frozen])
+    def __init__(self) -> None:
+        self._folder: Path | None = None
 
-    def __contains__(self, segment: Segment) -> bool:
-        return self._path(segment).exists()
+    @property
+    def is_open(self) -> bool:
+        return self._folder is not None
 
-    def with_states(self, segment: Segment) -> Segment:
-        entry = cached(
-            self._path(segment), lambda: {"states": self._encoder.frozen_states(segment)}
-        )
-        return replace(segment, frozen_states=entry["states"])
+    def open(self, root: Path, function: Key) -> None:
+        """`function` identifies what computes the features: its weights and settings."""
+        self._folder = root / _fingerprint(function)
 
-    def _path(self, segment: Segment) -> Path:
-        return self.folder / f"{fingerprint([segment.subword_ids])}.safetensors"
+    def fetch(self, key: Key, compute: Callable[[], Tensor]) -> Tensor:
+        """The features for `key`, on the CPU, computed first if they are missing or damaged."""
+        if self._folder is None:
+            return _at_full_precision(compute)
+        path = self._folder / f"{_fingerprint(key)}.safetensors"
+        if path.exists():
+            try:
+                return load(path.read_bytes())["features"]
+            except (SafetensorError, OSError, KeyError):
+                logger.warning("rebuilding the damaged cache entry %s", path)
+        features = _at_full_precision(compute)
+        with replacing(path) as temporary:
+            temporary.write_bytes(save({"features": features}))
+        return features
+
+
+def _at_full_precision(compute: Callable[[], Tensor]) -> Tensor:
+    """An entry must not depend on whether a mixed-precision step first asked for it."""
+    with (
+        torch.no_grad(),
+        torch.autocast("cpu", enabled=False),
+        torch.autocast("cuda", enabled=False),
+    ):
+        return compute().cpu().contiguous()
+
+
+def _fingerprint(parts: Key) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, str):
+            digest.update(ascii(part).encode())
+        else:
+            digest.update(part.detach().cpu().contiguous().numpy().data)
+    return digest.hexdigest()[:32]

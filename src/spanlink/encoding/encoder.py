@@ -1,36 +1,42 @@
 """A pretrained transformer that gives each word one vector."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from pathlib import Path
+from typing import Literal, Self
 
 import torch
+from pydantic.dataclasses import dataclass
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 
+from spanlink.encoding.cache import FeatureCache
 from spanlink.encoding.inputs import Segment
 from spanlink.encoding.layers import LayerStack
 from spanlink.encoding.pretrained import load_tokenizer, loading
 from spanlink.encoding.segmenter import Segmenter
+from spanlink.encoding.standardiser import Standardiser
 from spanlink.errors import SpanlinkError
+from spanlink.settings import DropoutRate
 
 # Each family has its own names for the same two rates.
 _DROPOUT_NAMES = ("hidden_dropout_prob", "mlp_dropout", "dropout")
 _ATTENTION_DROPOUT_NAMES = ("attention_probs_dropout_prob", "attention_dropout")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, config={"extra": "forbid"})
 class EncoderSettings:
-    """The keys of the `encoder` config group."""
+    """`conf/encoder/base.yaml` explains each setting."""
 
     name: str
     segment_length: int = 384
-    layers: int | None = None
-    frozen_layers: int = 0
-    dropout: float | None = None
-    attention_dropout: float | None = None
+    dropped_layers: int = 0
+    trained_layers: int | None = None
+    dropout: DropoutRate | None = None
+    attention_dropout: DropoutRate | None = None
     lower_case: bool | None = None
     speaker_names: bool = False
+    pooling: Literal["mean", "first"] = "mean"
+    standardise: bool = False
 
 
 class Encoder(nn.Module):
@@ -42,31 +48,35 @@ class Encoder(nn.Module):
     ) -> None:
         super().__init__()
         config = transformer.config
+        n_layers = config.num_hidden_layers
+        n_trained = n_layers if settings.trained_layers is None else settings.trained_layers
         window = min(getattr(config, "max_position_embeddings", 10**9), tokenizer.model_max_length)
         _require_within("segment_length", settings.segment_length, window, settings.name)
-        _require_within(
-            "frozen_layers", settings.frozen_layers, config.num_hidden_layers, settings.name
-        )
+        _require_within("trained_layers", n_trained, n_layers, settings.name)
         if getattr(transformer, "pooler", None) is not None:
             transformer.pooler = None  # type: ignore[assignment]
+
         self.transformer = transformer
         self.settings = settings
         self.size: int = config.hidden_size
         self.segmenter = Segmenter(
             tokenizer, segment_length=settings.segment_length, speaker_names=settings.speaker_names
         )
-        self._stack = LayerStack(transformer, settings.frozen_layers)
+        self.standardiser = Standardiser(self.size) if settings.standardise else nn.Identity()
+        self._n_frozen = n_layers - n_trained
+        self._stack = LayerStack(transformer, self._n_frozen)
+        self._cache = FeatureCache()
         self.train()
 
     @classmethod
     def from_pretrained(cls, settings: EncoderSettings) -> Self:
         with loading("encoder", settings.name):
             config = AutoConfig.from_pretrained(settings.name, trust_remote_code=False)
-            if settings.layers is not None:
-                _require_within("layers", settings.layers, config.num_hidden_layers, settings.name)
-                config.num_hidden_layers = settings.layers
-                if getattr(config, "layer_types", None):
-                    config.layer_types = config.layer_types[: settings.layers]
+            n_layers = config.num_hidden_layers
+            _require_within("dropped_layers", settings.dropped_layers, n_layers - 1, settings.name)
+            config.num_hidden_layers -= settings.dropped_layers
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[: config.num_hidden_layers]
             rates = dict.fromkeys(_DROPOUT_NAMES, settings.dropout)
             rates |= dict.fromkeys(_ATTENTION_DROPOUT_NAMES, settings.attention_dropout)
             for name, rate in rates.items():
@@ -80,32 +90,58 @@ class Encoder(nn.Module):
 
     def train(self, mode: bool = True) -> Self:
         """Frozen layers never drop out, so that their output can be cached."""
-        super().train(mode and not self.settings.frozen_layers)
-        for layer in self._stack.trained_layers:
-            layer.train(mode)
-        self.training = mode
+        super().train(mode)
+        if self._n_frozen:
+            self.transformer.eval()
+            self._stack.trained_layers.train(mode)
         return self
 
-    def frozen_states(self, segment: Segment) -> Tensor:
-        """The output of the frozen layers, [n_subwords, size]."""
-        return self._stack.run_frozen(segment.subword_ids.to(self.transformer.device))
+    def cache_in(self, root: Path) -> None:
+        """Keep the output of the frozen layers, if there are any, on disk."""
+        if self._n_frozen:
+            config = self.transformer.config
+            # With no trained layer the states are final ones, which some encoders normalise.
+            is_final = self._n_frozen == config.num_hidden_layers
+            shape = f"states {config.model_type} {config.num_attention_heads} {is_final}"
+            frozen = [weight for weight in self.parameters() if not weight.requires_grad]
+            self._cache.open(root, [shape, *frozen])
+
+    def fill_cache(self, segments: Sequence[Segment]) -> None:
+        for segment in segments if self._cache.is_open else ():
+            self._frozen_states(segment.subword_ids.to(self.transformer.device))
 
     def forward(self, segments: Sequence[Segment]) -> Tensor:
-        """Each word as the mean of its subwords, [n_words, size]."""
+        """[n_words, size]"""
+        pool, device = _POOLINGS[self.settings.pooling], self.transformer.device
         # One segment per call: padding would only add work on a CPU.
-        return torch.cat([_pool(self._subword_states(segment), segment) for segment in segments])
+        pooled = [pool(self._subword_states(s.subword_ids.to(device)), s) for s in segments]
+        words: Tensor = self.standardiser(torch.cat(pooled))
+        return words
 
-    def _subword_states(self, segment: Segment) -> Tensor:
-        if segment.frozen_states is None:
-            return self._stack.run_all(segment.subword_ids)
-        return self._stack.run_trained(segment.subword_ids, segment.frozen_states)
+    def _subword_states(self, subword_ids: Tensor) -> Tensor:
+        if not self._cache.is_open:
+            return self._stack.run_all(subword_ids)
+        return self._stack.run_trained(subword_ids, self._frozen_states(subword_ids))
+
+    def _frozen_states(self, subword_ids: Tensor) -> Tensor:
+        states = self._cache.fetch([subword_ids], lambda: self._stack.run_frozen(subword_ids))
+        return states.to(subword_ids.device)
 
 
-def _pool(states: Tensor, segment: Segment) -> Tensor:
-    rows = segment.subword_words + 1  # row 0 collects the inserted subwords
+def _mean_of_subwords(states: Tensor, segment: Segment) -> Tensor:
+    rows = segment.subword_words.to(states.device) + 1  # row 0 collects the inserted subwords
     n_rows = segment.words.end - segment.words.start + 1
     sums = states.new_zeros(n_rows, states.shape[1]).index_add(0, rows, states)
     return sums[1:] / torch.bincount(rows, minlength=n_rows)[1:, None]
+
+
+def _first_subword(states: Tensor, segment: Segment) -> Tensor:
+    owners = segment.subword_words
+    is_first = (owners >= 0) & (owners != nn.functional.pad(owners, (1, -1), value=-1))
+    return states[is_first.to(states.device)]
+
+
+_POOLINGS = {"mean": _mean_of_subwords, "first": _first_subword}
 
 
 def _require_within(key: str, value: int, limit: int, name: str) -> None:

@@ -17,12 +17,10 @@ class Segment:
     words: Span
     subword_ids: Tensor  # [n_subwords], with the encoder's special tokens
     subword_words: Tensor  # [n_subwords]: the word within this segment, or -1 if inserted
-    frozen_states: Tensor | None = None  # [n_subwords, encoder_size], from the feature cache
 
 
 @dataclass(kw_only=True)
 class Inputs:
-    segments: list[Segment]
     sentence_ids: Tensor  # [n_words]
     segment_ids: Tensor  # [n_words]
     speaker_ids: Tensor  # [n_words]
@@ -33,18 +31,19 @@ class Inputs:
     def n_words(self) -> int:
         return len(self.sentence_ids)
 
-    @property
-    def words(self) -> Span:
-        """The part of the document that these inputs cover."""
-        return Span(self.segments[0].words.start, self.segments[-1].words.end)
+    def to(self, device: torch.device) -> "Inputs":
+        return Inputs(**{name: tensor.to(device) for name, tensor in vars(self).items()})
 
 
-def make_inputs(document: Document, segments: list[Segment], genres: Sequence[str]) -> Inputs:
-    """Inputs for consecutive `segments` of a document: all of them, or a crop."""
-    covered = slice(segments[0].words.start, segments[-1].words.end)
+def words_of(segments: Sequence[Segment]) -> Span:
+    return Span(segments[0].words.start, segments[-1].words.end)
+
+
+def make_inputs(document: Document, segments: Sequence[Segment], genres: Sequence[str]) -> Inputs:
+    """Inputs for consecutive `segments` of a document: all of them, or a piece."""
+    covered = slice(*words_of(segments))
     speakers = document.speakers or ("",) * len(document.words)
     return Inputs(
-        segments=segments,
         sentence_ids=_number_runs(document.sentences)[covered],
         segment_ids=_number_runs([segment.words for segment in segments]),
         speaker_ids=_hash_strings(speakers[covered]),

@@ -70,5 +70,5 @@ def _find_layers(transformer: PreTrainedModel) -> str:
             return str(path)
     raise SpanlinkError(
         f"the layers of a {transformer.config.model_type} encoder cannot be frozen apart; "
-        "set encoder.frozen_layers=0"
+        "set encoder.trained_layers=null"
     )

@@ -56,7 +56,9 @@ class Segmenter:
         plain = [re.sub("``|''", '"', word).translate(_QUOTES) for word in words]
         return self._tokenize(
             [
-                word if previous in _NO_SPACE_AFTER or _NO_SPACE_BEFORE.fullmatch(word) else f" {word}"
+                word
+                if previous in _NO_SPACE_AFTER or _NO_SPACE_BEFORE.fullmatch(word)
+                else f" {word}"
                 for previous, word in zip(["", *plain], plain, strict=False)
             ]
         )

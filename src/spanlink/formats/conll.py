@@ -1,4 +1,4 @@
-"""CoNLL columns: the CoNLL-2012 layout, LitBank's, and the three-column dialects."""
+"""CoNLL columns: the CoNLL-2012 layout, LitBank's, and the dialects of two or three columns."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,11 +11,13 @@ from spanlink.formats.brackets import format_brackets, parse_brackets
 from spanlink.formats.draft import Draft, refuse_unfit_cells
 
 _BEGIN = re.compile(
-    r"#\s*begin document\s*(?:\((?P<id>.*)\)|(?P<bare_id>[^;]*?))[;\s]*(?:part\s+(?P<part>\d{1,9}))?",
+    r"#\s*begin document\s*(?:\((?P<id>.*)\)|(?P<bare_id>[^;]*?))[;\s]*"
+    r"(?:part\s+(?P<part>\d{1,9}))?",
     re.IGNORECASE,
 )
 _END = re.compile(r"#\s*end document", re.IGNORECASE)
 _BLANKS = ("", "-", "_", "*")
+_BARE, _SHORT, _WIDE = "2", "3 or 4", "5 or more"  # layouts, by their number of columns
 _WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
 _ESCAPES = {
     "-LRB-": "(",
@@ -33,7 +35,7 @@ _ESCAPES = {
 def read(path: Path) -> Iterator[Document]:
     draft = Draft(path, "")
     begun_at = None  # the line of a header whose document has not ended
-    is_wide = None  # whether rows have the CoNLL-2012 layout; fixed by the first row
+    layout = None  # fixed by a document's first row
     for number, raw_line in numbered_lines(path):
         line = raw_line.strip(" \t")
         if not line:
@@ -43,14 +45,14 @@ def read(path: Path) -> Iterator[Document]:
             if draft.words:
                 yield draft.finish(draft.mentions.clusters())
             draft = Draft(path, header["id"] or header["bare_id"], int(header["part"] or 0))
-            begun_at, is_wide = number, None
+            begun_at, layout = number, None
         elif _END.match(line):
             yield draft.finish(draft.mentions.clusters())
             draft, begun_at = Draft(path, ""), None
         elif not line.startswith("#"):
             columns = _split(raw_line)
-            is_wide = len(columns) > _WORD_COLUMN + 1 if is_wide is None else is_wide
-            _read_row(draft, columns, is_wide, path, number)
+            layout = layout or _layout(columns) or _SHORT
+            _read_row(draft, columns, layout, path, number)
     _require_ended(begun_at, path)
     if draft.words:
         yield draft.finish(draft.mentions.clusters())
@@ -71,13 +73,16 @@ def _split(line: str) -> list[str]:
     return [*columns, ""] if has_empty_third else columns
 
 
-def _read_row(draft: Draft, columns: list[str], is_wide: bool, path: Path, number: int) -> None:
-    if len(columns) < 3 or is_wide != (len(columns) > _WORD_COLUMN + 1):
-        expected = "5 or more" if is_wide else "3 or 4"
-        raise FileError(path, f"expected {expected} columns, found {len(columns)}", number)
-    *before, word_number, word = columns[: _WORD_COLUMN + 1] if is_wide else columns[:-1]
-    if not (word_number.isdecimal() and word):
-        found = " ".join([*before, word_number, word])
+def _layout(columns: list[str]) -> str | None:
+    return {1: None, 2: _BARE, 3: _SHORT, 4: _SHORT}.get(len(columns), _WIDE)
+
+
+def _read_row(draft: Draft, columns: list[str], layout: str, path: Path, number: int) -> None:
+    if _layout(columns) != layout:
+        raise FileError(path, f"expected {layout} columns, found {len(columns)}", number)
+    *before, word = columns[: _WORD_COLUMN + 1] if layout == _WIDE else columns[:-1]
+    if not word or (before and not before[-1].isdecimal()):
+        found = " ".join([*before, word])
         raise FileError(path, f"expected a word's number and the word, found {found!r}", number)
     speaker = columns[_SPEAKER_COLUMN] if len(columns) > _SPEAKER_COLUMN + 1 else ""
     position = len(draft.words)

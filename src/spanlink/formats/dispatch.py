@@ -93,7 +93,8 @@ def _differing_fields(documents: Sequence[Document], copies: Sequence[Document])
         field.name
         for field in fields(Document)
         if any(
-            getattr(document, field.name) and getattr(document, field.name) != getattr(copy, field.name)
+            getattr(document, field.name)
+            and getattr(document, field.name) != getattr(copy, field.name)
             for document, copy in zip(documents, copies, strict=True)
         )
     ]

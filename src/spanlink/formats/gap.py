@@ -16,7 +16,10 @@ from spanlink.formats.text import split_text, with_character_clusters
 
 logger = logging.getLogger(__name__)
 
-_HEADER = "ID Text Pronoun Pronoun-offset A A-offset A-coref B B-offset B-coref URL".split()
+_HEADER = (
+    *("ID", "Text", "Pronoun", "Pronoun-offset"),
+    *("A", "A-offset", "A-coref", "B", "B-offset", "B-coref", "URL"),
+)
 _REQUIRED = [name.lower() for name in _HEADER[:-1]]
 
 
@@ -68,7 +71,9 @@ def write(documents: Iterable[Document], delimiter: str = "\t") -> Iterator[str]
     for document in documents:
         question = document.gap_question
         if any(character in document.text for character in "\t\r\n"):
-            raise SpanlinkError(f"document {document.name}: a GAP row cannot hold a tab or line break")
+            raise SpanlinkError(
+                f"document {document.name}: a GAP row cannot hold a tab or line break"
+            )
         cells = [document.id, document.text]
         cells += [document.text[slice(*question.pronoun)], str(question.pronoun.start)]
         for name, is_right in zip(question.names, question.answer, strict=True):

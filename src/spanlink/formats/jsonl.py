@@ -15,7 +15,10 @@ from spanlink.formats.text import split_text, with_character_clusters
 
 Record = dict[str, Any]
 
-_KEYS = "id doc_key part genre text tokens sentences speakers clusters offsets question".split()
+_KEYS = (
+    *("id", "doc_key", "part", "genre", "text", "tokens", "sentences"),
+    *("speakers", "clusters", "offsets", "question"),
+)
 
 
 def read(path: Path) -> Iterator[Document]:
@@ -42,7 +45,9 @@ def _parse(record: object, default_id: str) -> Document:
             raise SpanlinkError(f"the key {key!r} must be written {key.strip().lower()!r}")
     record = {key: value for key, value in record.items() if value is not None}
     document_id = str(record.get("id", record.get("doc_key", default_id)))
-    mentions = [_list(cluster, "a cluster") for cluster in _list(record.get("clusters", []), "clusters")]
+    mentions = [
+        _list(cluster, "a cluster") for cluster in _list(record.get("clusters", []), "clusters")
+    ]
     clusters = [[_span(mention) for mention in cluster] for cluster in mentions]
 
     if "sentences" in record or "tokens" in record:

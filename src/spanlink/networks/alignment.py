@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from spanlink.networks.tensors import rows
 
+_INITIAL_SCORE = -3.0  # few pairs of words align
 _BLOCK_ROWS = 512  # of the matrix of all word pairs, which is never held whole
 
 
@@ -55,6 +56,7 @@ class Aligner(nn.Module):
         # Before any training, similar words align, and refinement changes little.
         self.compatibility = nn.Parameter(torch.eye(size))
         self.prior = nn.Parameter(torch.zeros(size))
+        self.offset = nn.Parameter(torch.tensor(_INITIAL_SCORE))
         self.gate = nn.Linear(2 * size, size)
         nn.init.constant_(self.gate.bias, -2.0)
 
@@ -65,9 +67,10 @@ class Aligner(nn.Module):
         return alignment
 
     def align(self, states: Tensor) -> Alignment:
-        """Eq. 2. U and v are stored √size times too large, which steadies Adam's steps."""
+        """Eq. 2, plus an offset. U and v are stored √size times too large, which steadies Adam's steps."""
         scaled = states / math.sqrt(states.shape[1])
-        return Alignment(states, scaled @ self.compatibility.T, scaled @ self.prior)
+        priors = (scaled @ self.prior).float() + self.offset
+        return Alignment(states, scaled @ self.compatibility.T, priors)
 
     def refine(self, alignment: Alignment) -> Tensor:
         """Eq. 3"""

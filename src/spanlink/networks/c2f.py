@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import torch
+from pydantic import PositiveFloat, PositiveInt, validate_call
 from torch import Tensor, nn
 
 from spanlink.encoding.inputs import Inputs
@@ -12,26 +13,28 @@ from spanlink.networks.linker import Linker, Links
 from spanlink.networks.pairs import DistancePrior, PairScorer, best_antecedents, earlier_only
 from spanlink.networks.spans import Spans, SpanScorer, best_uncrossed_cells
 from spanlink.networks.tensors import rows, with_dummy
+from spanlink.settings import DropoutRate
 
 
 class C2F(Linker[Links]):
     """`conf/model/c2f.yaml` explains each setting."""
 
+    @validate_call
     def __init__(
         self,
         *,
         word_size: int,
         n_genres: int,
-        span_size: int | None,
-        hidden_size: int,
-        feature_size: int,
-        max_width: int,
-        span_ratio: float,
-        max_spans: int,
-        max_antecedents: int,
-        depth: int,
+        span_size: PositiveInt | None,
+        hidden_size: PositiveInt,
+        feature_size: PositiveInt,
+        max_width: PositiveInt,
+        span_ratio: PositiveFloat,
+        max_spans: PositiveInt,
+        max_antecedents: PositiveInt,
+        depth: PositiveInt,
         features: Sequence[str],
-        dropout: float,
+        dropout: DropoutRate,
     ) -> None:
         super().__init__()
         self.max_width = max_width
@@ -54,7 +57,7 @@ class C2F(Linker[Links]):
         self.shrink = nn.Linear(full_size, size) if span_size else nn.Identity()
         self.bilinear = nn.Linear(size, size)
         nn.init.zeros_(self.bilinear.weight)  # a random one swamps the mention scores
-        self.distance_prior = DistancePrior(feature_size)
+        self.distance_prior = DistancePrior(feature_size, nearest=-2)
         self.features = PairFeatures(features, feature_size=feature_size, n_genres=n_genres)
         self.pair_scorer = PairScorer(
             size=size,

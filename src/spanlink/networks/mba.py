@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, validate_call
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -16,6 +17,7 @@ from spanlink.networks.pairs import DistancePrior, PairScorer, best_antecedents,
 from spanlink.networks.recovery import recover_cells
 from spanlink.networks.spans import Spans, SpanScorer, best_cells, tail_grid
 from spanlink.networks.tensors import rows
+from spanlink.settings import DropoutRate
 
 
 @dataclass(kw_only=True)
@@ -28,26 +30,27 @@ class AlignedLinks(Links):
 class MBA(Linker[AlignedLinks]):
     """`conf/model/mba.yaml` explains each setting."""
 
+    @validate_call
     def __init__(
         self,
         *,
         word_size: int,
         n_genres: int,
-        boundary_size: int | None,
-        hidden_size: int,
-        feature_size: int,
-        max_width: int,
-        span_ratio: float,
-        max_antecedents: int,
-        refinement_layers: int,
-        neighbours: int,
-        singleton_weight: float,
-        recovery_ratio: float,
+        boundary_size: PositiveInt | None,
+        hidden_size: PositiveInt,
+        feature_size: PositiveInt,
+        max_width: PositiveInt,
+        span_ratio: PositiveFloat,
+        max_antecedents: PositiveInt,
+        refinement_layers: NonNegativeInt,
+        neighbours: PositiveInt,
+        singleton_weight: NonNegativeFloat,
+        recovery_ratio: NonNegativeFloat,
         rescoring: bool,
         product_term: bool,
         distance_prior: bool,
         features: Sequence[str],
-        dropout: float,
+        dropout: DropoutRate,
     ) -> None:
         super().__init__()
         self.max_width = max_width
@@ -69,7 +72,8 @@ class MBA(Linker[AlignedLinks]):
         self.span_scorer = SpanScorer(
             size=word_size, hidden_size=hidden_size, feature_size=feature_size, max_width=max_width
         )
-        self.distance_prior = DistancePrior(feature_size) if distance_prior else None
+        # The four alignment scores of Eq. 8 start at -12 together, so a near pair starts at -2.
+        self.distance_prior = DistancePrior(feature_size, nearest=10) if distance_prior else None
         if rescoring:
             self.features = PairFeatures(features, feature_size=feature_size, n_genres=n_genres)
             self.head_rescorer, self.tail_rescorer = (

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from spanlink.networks.tensors import BLOCK_FLOATS, N_BUCKETS, bucket, rows
 
+_INITIAL_FALL = 8.0
+
 
 def span_distances(n_spans: int, device: torch.device) -> Tensor:
     """How many spans back each column lies from each row, [n_spans, n_spans]."""
@@ -24,16 +26,21 @@ def best_antecedents(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 
 class DistancePrior(nn.Module):
-    """A learned score for the distance between two spans."""
+    """A learned score for the distance between two spans.
 
-    def __init__(self, feature_size: int) -> None:
+    It starts out falling from `nearest`. A flat start takes thousands of steps to tilt, and
+    meanwhile the mention scores bend to make up for it.
+    """
+
+    def __init__(self, feature_size: int, *, nearest: float) -> None:
         super().__init__()
+        self.slope = nn.Parameter(torch.linspace(nearest, nearest - _INITIAL_FALL, N_BUCKETS))
         self.buckets = nn.Parameter(torch.randn(N_BUCKETS, feature_size))
         self.output = nn.Linear(feature_size, 1)
 
     def forward(self, n_spans: int) -> Tensor:
         buckets = bucket(span_distances(n_spans, self.buckets.device))
-        return rows(self.output(self.buckets).squeeze(1), buckets)
+        return rows(self.slope + self.output(self.buckets).squeeze(1), buckets)
 
 
 class PairScorer(nn.Module):

@@ -51,7 +51,7 @@ def pair_documents(
     key: Sequence[Document], response: Sequence[Document]
 ) -> list[tuple[Document, Document]]:
     """Each key document with its response, which is empty if it is missing."""
-    golds, predictions = _by_name(key, "key"), _by_name(response, "response")
+    golds, predictions = documents_by_name(key, "key"), documents_by_name(response, "response")
     if golds and predictions and not golds.keys() & predictions.keys():
         if len(key) == len(response) == 1:  # a file with no id names its document after itself
             _require_same_words(key[0], response[0])
@@ -73,7 +73,7 @@ def pair_documents(
     return pairs
 
 
-def _by_name(documents: Sequence[Document], side: str) -> dict[str, Document]:
+def documents_by_name(documents: Sequence[Document], side: str) -> dict[str, Document]:
     named: dict[str, Document] = {}
     for document in documents:
         if document.name in named:

@@ -1,0 +1,3 @@
+# @package _global_
+# Pruned mentions stay pruned.
+model: {network: {recovery_ratio: 0}}

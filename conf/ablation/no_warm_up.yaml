@@ -1,0 +1,3 @@
+# @package _global_
+# Joint training from the first step.
+stages: {warm_up: {epochs: 0}}

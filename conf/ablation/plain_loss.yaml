@@ -1,0 +1,3 @@
+# @package _global_
+# The paper's joint loss: Eq. 11 alone.
+model: {losses: {joint: {coarse: 0, detection: 0}}}

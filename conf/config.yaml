@@ -1,0 +1,30 @@
+defaults:
+  - _self_
+  - data: sample
+  - model: mba
+  - optional small_head@model: null # a recipe may shrink the model
+  - encoder: minilm
+  - stages: paper
+  - trainer: default
+  - logger: wandb
+  - experiment: null # if none is given, `model.recipe` names one
+  - ablation: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+seed: 0
+run_dir: null # null: runs/MODEL-DATA-TIME. A folder that holds this same run resumes it
+cache_dir: null # for frozen features. null: the user's cache folder
+record: null # a JSON file to write with the scores, config, commit, hardware and wall time
+
+scoring:
+  singletons: true # whether one-mention entities count, in key and response alike
+  gap_rule: alias # when a mention stands for GAP's A or B: alias, overlap, nested or exact
+
+hydra: # runs make their own folders
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: runs/sweep-${now:%Y%m%d-%H%M%S}
+    subdir: ${hydra.job.num}

@@ -1,0 +1,2 @@
+name: gap
+recipe: cpu

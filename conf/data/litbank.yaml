@@ -1,0 +1,3 @@
+name: litbank
+recipe: cpu
+fold: 0 # 0 to 9

@@ -1,0 +1,2 @@
+name: ontogum
+recipe: cpu

@@ -1,0 +1,2 @@
+name: sample
+recipe: sample

@@ -1,0 +1,10 @@
+name: ??? # a Hugging Face id, or a folder
+segment_length: 384 # subwords that the encoder reads at once
+dropped_layers: 0 # removed from the top
+trained_layers: null # the rest, below them, are frozen and cached. null: train everything
+dropout: null # null: the encoder's own
+attention_dropout: null # 0 is much faster on a CPU
+lower_case: null # null: the tokenizer's own
+speaker_names: false # insert "Name:" where the speaker changes
+pooling: mean # a word's vector: the mean of its subwords, or the first
+standardise: false # scale each dimension to mean 0 and variance 1

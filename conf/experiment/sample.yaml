@@ -1,0 +1,13 @@
+# @package _global_
+# A minute's training, to see that everything works.
+defaults:
+  - override /small_head@model: ${model}
+  - override /encoder: minilm
+  - override /stages: sample
+  - _self_
+
+encoder:
+  trained_layers: 3
+  attention_dropout: 0
+  speaker_names: true
+  standardise: true

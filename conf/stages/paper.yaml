@@ -1,0 +1,17 @@
+# Stages run in this order. Each starts from the weights that the one before ended with.
+warm_up:
+  epochs: 2 # 0 skips the stage
+  fraction: 1.0 # of the training examples, drawn anew for each epoch
+  batch_size: 1
+  max_segments: 3 # longer training documents are split into pieces. null: never
+  encoder_lr: 1.0e-5
+  task_lr: 2.0e-4
+  losses: ${model.losses.warm_up}
+joint:
+  epochs: 20
+  fraction: 1.0
+  batch_size: 1
+  max_segments: 3
+  encoder_lr: 1.0e-5
+  task_lr: 2.0e-4
+  losses: ${model.losses.joint}

@@ -1,0 +1,43 @@
+"""`spanlink train`"""
+
+import logging
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from spanlink.cli.configs import for_each_config
+from spanlink.reports.record import Recorder
+from spanlink.reports.scores import score_table
+
+logger = logging.getLogger(__name__)
+
+
+def run(arguments: Namespace) -> None:
+    job = _show if arguments.show else _train
+    for_each_config(arguments.overrides, job, multirun=arguments.multirun)
+
+
+def _show(config: dict[str, Any]) -> None:
+    print(OmegaConf.to_yaml(config), end="")
+
+
+def _train(config: dict[str, Any]) -> None:
+    recorder = Recorder()
+    from spanlink.training.run import run_training  # after the config is known to be good
+
+    model, corpus = config["model"]["name"], config["data"]["name"]
+    logger.info("Training %s on %s, in %s", model, corpus, config["run_dir"])
+    outcome = run_training(config)
+    for split, scores in outcome.metrics.items():
+        print(f"\n{model} on {corpus}, {split} split\n{score_table(scores, config['scoring'])}")
+    print(f"\nThe model is in {Path(config['run_dir']) / 'model'}")
+    if corpus == "sample":
+        print(
+            "The sample is a tiny, model-labelled corpus, so these scores say little. For a real "
+            f"corpus:\n  spanlink train model={model} data=ontogum"
+        )
+    if config["record"]:
+        path = Path(config["record"]).expanduser()
+        recorder.write(path, metrics={corpus: outcome.metrics}, config=config, **outcome.details)

@@ -1,0 +1,76 @@
+"""A run's record: its scores, with what a reader needs to repeat it."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from spanlink.files import write_json
+
+_PACKAGES = ("spanlink", "torch", "transformers", "pytorch-lightning")
+_SOURCE = Path(__file__).parents[2]  # `src` in a checkout
+
+
+class Recorder:
+    """Make one as the run begins: it starts the clock and notes the commit."""
+
+    def __init__(self) -> None:
+        self._began = time.perf_counter()
+        self._commit = _commit()
+
+    def write(
+        self, path: Path, *, metrics: dict[str, Any], config: dict[str, Any], **details: Any
+    ) -> None:
+        record = {
+            "metrics": metrics,
+            "config": config,
+            "seed": config.get("seed"),
+            "commit": self._commit,
+            "date": datetime.now(UTC).date().isoformat(),
+            "hardware": _hardware(),
+            "versions": {name: version(name) for name in _PACKAGES},
+            "wall_seconds": round(time.perf_counter() - self._began, 1),
+            "peak_memory_gib": _peak_memory_gib(),
+            **details,
+        }
+        write_json(path, record)
+
+
+def _commit() -> str | None:
+    """The checkout's commit, marked if its code or configs have changed since."""
+    if not (_SOURCE.parent / ".git").exists() or _SOURCE.name != "src":
+        return None
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=_SOURCE.parent, text=True).strip()
+
+    try:
+        is_changed = git("status", "--porcelain", "src", "conf")
+        return git("rev-parse", "HEAD") + ("-changed" if is_changed else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def _hardware() -> dict[str, Any]:
+    import torch  # loaded by now, but not when the clock starts
+
+    return {
+        "cpu": torch.cpu.get_capabilities().get("cpu_name") or platform.machine(),
+        "cores": os.cpu_count(),
+        "threads": torch.get_num_threads(),
+        "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
+    }
+
+
+def _peak_memory_gib() -> float | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**30, 2)

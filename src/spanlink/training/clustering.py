@@ -1,0 +1,105 @@
+"""The LightningModules of systems that cluster all mentions."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Self
+
+from torch import Tensor
+
+from spanlink.document import Document, are_gap_rows
+from spanlink.encoding.encoder import Encoder, EncoderSettings
+from spanlink.encoding.inputs import Segment, words_of
+from spanlink.inference.clustering import ClusteringModel
+from spanlink.networks.decoding import decode
+from spanlink.networks.linker import Links, coreferent, entity_grid
+from spanlink.networks.mba import AlignedLinks
+from spanlink.settings import checking
+from spanlink.training.data import Example
+from spanlink.training.system import Config, SystemModule
+
+logger = logging.getLogger(__name__)
+
+_SINGLETON_SHARE = 0.1  # of entities: OntoGUM has a stray few, LitBank has most
+
+
+class ClusteringModule(SystemModule):
+    """Trains any `Linker`. A subclass need only name it."""
+
+    network_name: str
+    shares: Mapping[str, tuple[str, str]] = {
+        "mention_recall": ("kept_gold_mentions", "gold_mentions"),
+        "antecedent_recall": ("kept_anaphors_with_candidate", "kept_anaphors"),
+    }
+
+    model: ClusteringModel
+
+    @classmethod
+    def build(cls, config: Config, train: Sequence[Document]) -> Self:
+        if are_gap_rows(train):
+            logger.warning("GAP labels one pronoun a row; training takes all others as unlinked")
+        with checking("encoder"):
+            encoder = Encoder.from_pretrained(EncoderSettings(**config["encoder"]))
+        singletons = config["model"]["singletons"]
+        model = ClusteringModel(
+            encoder,
+            network=cls.network_name,
+            settings=config["model"]["network"],
+            genres=sorted({document.genre for document in train} - {""}),
+            singletons=_marks_singletons(train) if singletons is None else singletons,
+        )
+        return cls(model, config)
+
+    def segment(self, document: Document) -> list[Segment]:
+        return self.model.encoder.segmenter(document)
+
+    def loss_names(self) -> Collection[str]:
+        return self.model.network.losses()
+
+    def losses(self, example: Example, names: Collection[str]) -> dict[str, Tensor]:
+        """Each loss per word, so that short and long pieces take steps of similar size."""
+        links, entities = self._link(example)
+        functions = self.model.network.losses()
+        return {name: functions[name](links, entities) / len(entities) for name in names}
+
+    def respond(self, example: Example, tallies: Counter[str]) -> Document:
+        if not example.segments:
+            return example.document
+        links, entities = self._link(example)
+        tallies["gold_mentions"] += len(set().union(*example.document.clusters))
+        tallies.update(self.tally(links, entities))
+        return example.document.with_clusters(decode(links, singletons=self.model.singletons))
+
+    def tally(self, links: Links, entities: Tensor) -> dict[str, int]:
+        """What each of the two prunings leaves of the gold mentions and links."""
+        is_gold = coreferent(links.spans, entities)
+        is_gold_candidate = is_gold.gather(1, links.antecedents) & (links.scores != -math.inf)
+        return {
+            "kept_gold_mentions": int(is_gold.diagonal().sum()),
+            "kept_anaphors": int(is_gold.tril(-1).any(dim=1).sum()),
+            "kept_anaphors_with_candidate": int(is_gold_candidate.any(dim=1).sum()),
+        }
+
+    def _link(self, example: Example) -> tuple[Links, Tensor]:
+        words, max_width = words_of(example.segments), self.model.network.max_width
+        entities = entity_grid(example.document.clusters, words, max_width).to(self.device)
+        return self.model(example.document, example.segments), entities
+
+
+class MBAModule(ClusteringModule):
+    network_name = "MBA"
+
+    def tally(self, links: Links, entities: Tensor) -> dict[str, int]:
+        assert isinstance(links, AlignedLinks)
+        recovered = int(links.recovered.look_up(entities).count_nonzero())
+        return {**super().tally(links, entities), "recovered_gold_mentions": recovered}
+
+
+class C2FModule(ClusteringModule):
+    network_name = "C2F"
+
+
+def _marks_singletons(documents: Sequence[Document]) -> bool:
+    sizes = [len(cluster) for document in documents for cluster in document.clusters]
+    return sizes.count(1) > _SINGLETON_SHARE * len(sizes)

@@ -1,0 +1,168 @@
+"""One run from start to finish: check, cache, train each stage, export and score."""
+
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import torch
+from hydra.utils import get_class
+from pydantic import BaseModel, Field, StrictBool, StrictInt
+from pytorch_lightning.loggers import Logger
+
+from spanlink.errors import SpanlinkError, first_line
+from spanlink.files import cache_folder, write_json
+from spanlink.inference.evaluation import intervals_of, write_predictions
+from spanlink.inference.folder import save_model
+from spanlink.progress import track
+from spanlink.settings import checking
+from spanlink.training.checkpoints import Checkpoints
+from spanlink.training.data import CorefDataModule
+from spanlink.training.reporter import Reporter, flatten, logged_values
+from spanlink.training.run_folder import check_folder, claiming
+from spanlink.training.stage import Stage
+from spanlink.training.system import Config, SystemModule
+from spanlink.training.tracking import check_tracking, tracking
+from spanlink.training.trainers import make_trainer, quiet_lightning
+
+logger = logging.getLogger(__name__)
+
+_WHOLE_SPLITS = {"limit_val_batches": 1.0, "limit_test_batches": 1.0}
+
+
+class _ScoringSettings(BaseModel):
+    singletons: StrictBool
+    gap_rule: str
+
+
+class _RunSettings(BaseModel):
+    """The keys that no other class checks."""
+
+    seed: Annotated[StrictInt, Field(ge=0, lt=2**63)]
+    scoring: _ScoringSettings
+
+
+@dataclass(kw_only=True)
+class Outcome:
+    metrics: dict[str, dict[str, Any]]  # by split
+    details: dict[str, Any]  # how the model came about
+
+
+def run_training(config: Config) -> Outcome:
+    folder = Path(config["run_dir"]).expanduser()
+    with quiet_lightning():
+        # Everything that the user can get wrong comes before the folder and the slow work.
+        with checking(""):
+            _RunSettings(**config)
+        check_folder(folder, config)
+        check_tracking(config)
+        trainer = make_trainer(config["trainer"])
+        data, module, stages = _build(config)
+        with claiming(folder, config), tracking(config, folder) as wandb_logger:
+            module.to(trainer.strategy.root_device)
+            details = {"precision": trainer.precision, **_prepare(config, data, module)}
+            if stages:
+                details |= _fit(config, data, module, stages, folder, wandb_logger)
+            save_model(module.model, folder / "model")
+            metrics = _score(config, data, module, folder, wandb_logger)
+            write_json(folder / "metrics.json", metrics)
+            write_json(folder / "details.json", details)
+    return Outcome(metrics=metrics, details=details)
+
+
+def _build(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]]:
+    try:
+        stages = [_stage(name, settings) for name, settings in config["stages"].items()]
+        options = {key: value for key, value in config["data"].items() if key != "recipe"}
+        data = CorefDataModule(seed=config["seed"], **options)
+        torch.manual_seed(config["seed"])
+        module = get_class(config["model"]["module"]).build(config, data.documents["train"])
+    except (TypeError, ValueError, ImportError) as error:
+        raise SpanlinkError(f"invalid config: {first_line(error)}") from error
+    for stage in stages:
+        if unknown := sorted(stage.losses.keys() - set(module.loss_names())):
+            raise SpanlinkError(
+                f"stage {stage.name}: model={config['model']['name']} has no {unknown[0]} loss; "
+                f"it has {', '.join(module.loss_names()) or 'none'}"
+            )
+    return data, module, [stage for stage in stages if stage.epochs]
+
+
+def _stage(name: str, settings: dict[str, Any]) -> Stage:
+    with checking(f"stages.{name}"):
+        return Stage(name=name, **settings)
+
+
+def _prepare(config: Config, data: CorefDataModule, module: SystemModule) -> dict[str, Any]:
+    began = time.perf_counter()
+    data.segment_with(module.segment)
+    root = Path(config["cache_dir"] or cache_folder() / "features").expanduser()
+    module.model.cache_in(root)
+    is_trained = any(stage["epochs"] for stage in config["stages"].values())
+    for split in ("train", "dev") if is_trained else ("dev",):
+        documents = [document for document in data.documents[split] if document.words]
+        logger.info("Preparing the %d %s documents", len(documents), split)
+        for document in track(documents, "Caching frozen features"):
+            module.model.fill_cache(document)
+    return {"cache_seconds": time.perf_counter() - began, **module.tune(data.documents["dev"])}
+
+
+def _fit(
+    config: Config,
+    data: CorefDataModule,
+    module: SystemModule,
+    stages: list[Stage],
+    folder: Path,
+    wandb_logger: Logger | None,
+) -> dict[str, Any]:
+    checkpoints = Checkpoints(folder / "checkpoints", module)
+    is_resumed = False
+    for stage in stages:
+        module.stage = stage
+        data.begin_stage(stage)
+        # A new Trainer for each stage: only the weights carry over.
+        trainer = make_trainer(
+            config["trainer"],
+            max_epochs=stage.epochs,
+            logger=wandb_logger or False,
+            callbacks=[Reporter(module), checkpoints],
+            plugins=[checkpoints.writer],
+        )
+        if last := checkpoints.last(stage.name):
+            is_resumed = True
+            logger.info("%s: resuming from %s", stage.name, last)
+        try:
+            trainer.fit(module.train(), datamodule=data, ckpt_path=last, weights_only=True)
+        except SystemExit as error:  # Lightning's answer to a signal; for SIGTERM, with status 0
+            raise KeyboardInterrupt(f"the same command with run_dir={folder} resumes it") from error
+    return {"best": checkpoints.restore_best(), "resumed": is_resumed}
+
+
+def _score(
+    config: Config,
+    data: CorefDataModule,
+    module: SystemModule,
+    folder: Path,
+    wandb_logger: Logger | None,
+) -> dict[str, dict[str, Any]]:
+    """Score in float32, as `spanlink evaluate` will."""
+    metrics = {}
+    for split in ("dev", "test"):
+        if data.documents[split]:
+            logger.info(
+                "Scoring the model on the %d %s documents", len(data.documents[split]), split
+            )
+            trainer = make_trainer(config["trainer"], precision="32-true", **_WHOLE_SPLITS)
+            evaluate = trainer.validate if split == "dev" else trainer.test
+            evaluate(module, datamodule=data, verbose=False)
+            evaluation, rule = module.evaluation, config["scoring"]["gap_rule"]
+            write_predictions(evaluation.responses, folder / "predictions" / split, rule)
+            metrics[split] = {
+                **evaluation.scores,
+                **intervals_of(evaluation.responses, rule),
+                "diagnostics": evaluation.diagnostics,
+            }
+            if wandb_logger:
+                wandb_logger.log_metrics(dict(flatten({split: logged_values(evaluation)})))
+    return metrics

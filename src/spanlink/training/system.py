@@ -1,0 +1,141 @@
+"""The LightningModule that every system's module builds on."""
+
+import random
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import torch
+from pytorch_lightning import LightningModule
+from pytorch_lightning.utilities.types import OptimizerLRScheduler
+from torch import Tensor, nn
+
+from spanlink.document import Document, are_gap_rows
+from spanlink.encoding.inputs import Segment
+from spanlink.errors import SpanlinkError
+from spanlink.inference.model import Model
+from spanlink.scoring.clusters import Scores
+from spanlink.scoring.metrics import ratio
+from spanlink.training.data import Example
+from spanlink.training.metrics import ClusterMetric, GapMetric
+from spanlink.training.stage import Stage, rate_factor
+
+Config = dict[str, Any]
+
+_MAX_GRADIENT_NORM = 1.0
+
+
+@dataclass
+class Evaluation:
+    """One pass over a split."""
+
+    responses: list[Document] = field(default_factory=list)
+    tallies: Counter[str] = field(default_factory=Counter)  # what the system counts on the way
+    scores: Scores = field(default_factory=dict)
+    diagnostics: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def headline(self) -> float:
+        return float(self.scores["conll" if "conll" in self.scores else "overall"])
+
+
+class SystemModule(LightningModule, ABC):
+    # Each diagnostic that is a percentage, with the tallies above and below its fraction line.
+    shares: Mapping[str, tuple[str, str]] = {}
+
+    model: Model
+    stage: Stage
+
+    def __init__(self, model: Model, config: Config) -> None:
+        super().__init__()
+        self.model = model
+        self.evaluation = Evaluation()
+        self._seed = config["seed"]
+        # In a dict, so that Lightning leaves them on the CPU.
+        self._metrics = {
+            "clusters": ClusterMetric(singletons=config["scoring"]["singletons"]),
+            "gap": GapMetric(rule=config["scoring"]["gap_rule"]),
+        }
+
+    @classmethod
+    @abstractmethod
+    def build(cls, config: Config, train: Sequence[Document]) -> Self:
+        """An untrained system, from the run's resolved config."""
+
+    @abstractmethod
+    def segment(self, document: Document) -> list[Segment]: ...
+
+    @abstractmethod
+    def loss_names(self) -> Collection[str]: ...
+
+    @abstractmethod
+    def losses(self, example: Example, names: Collection[str]) -> dict[str, Tensor]: ...
+
+    @abstractmethod
+    def respond(self, example: Example, tallies: Counter[str]) -> Document:
+        """Predict a whole document, and add to the tallies."""
+
+    def tune(self, dev: Sequence[Document]) -> dict[str, Any]:
+        """Make any choice that needs no gradient, before the stages. Return what was found."""
+        return {}
+
+    def training_step(self, batch: list[Example]) -> dict[str, Tensor]:
+        weights = {name: weight for name, weight in self.stage.losses.items() if weight}
+        by_example = [self.losses(example, weights) for example in batch]
+        for example, losses in zip(batch, by_example, strict=True):
+            if not torch.stack(list(losses.values())).isfinite().all():
+                raise SpanlinkError(
+                    f"stage {self.stage.name}: the loss is not finite on document "
+                    f"{example.document.name}; try lower learning rates"
+                )
+        means = {name: torch.stack([each[name] for each in by_example]).mean() for name in weights}
+        total = torch.stack([weights[name] * mean for name, mean in means.items()]).sum()
+        return {"loss": total, **{f"{name}_loss": mean.detach() for name, mean in means.items()}}
+
+    def on_train_epoch_start(self) -> None:
+        # Checkpoints hold no random state, so each epoch's dropout gets a seed of its own.
+        generator = random.Random(f"{self._seed} {self.stage.name} {self.current_epoch}")
+        torch.manual_seed(generator.getrandbits(32))
+
+    def on_validation_epoch_start(self) -> None:
+        self.evaluation = Evaluation()
+        for metric in self._metrics.values():
+            metric.reset()
+
+    def validation_step(self, batch: list[Example]) -> None:
+        for example in batch:
+            response = self.respond(example, self.evaluation.tallies)
+            self.evaluation.responses.append(response)
+            self._metric().update(key=example.document, response=response)
+
+    def on_validation_epoch_end(self) -> None:
+        tallies = self.evaluation.tallies
+        self.evaluation.scores = self._metric().compute()
+        self.evaluation.diagnostics = dict(tallies) | {
+            name: 100 * ratio(tallies[part], tallies[whole])
+            for name, (part, whole) in self.shares.items()
+        }
+
+    on_test_epoch_start = on_validation_epoch_start
+    test_step = validation_step
+    on_test_epoch_end = on_validation_epoch_end
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        encoder: list[nn.Parameter] = []
+        task: list[nn.Parameter] = []
+        for name, weight in self.model.named_parameters():
+            if weight.requires_grad:
+                (encoder if name.startswith("encoder.") else task).append(weight)
+        optimiser = self.stage.optimiser(encoder=encoder, task=task)
+        n_steps = int(self.trainer.estimated_stepping_batches)
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda i: rate_factor(i, n_steps))
+        return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        for group in optimizer.param_groups:  # the encoder and the task layers, apart
+            nn.utils.clip_grad_norm_(group["params"], _MAX_GRADIENT_NORM, foreach=True)
+
+    def _metric(self) -> Any:
+        return self._metrics["gap" if are_gap_rows(self.evaluation.responses[:1]) else "clusters"]

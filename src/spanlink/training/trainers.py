@@ -1,0 +1,64 @@
+"""Lightning Trainers, set up for one device and without their chatter."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from pytorch_lightning import Trainer
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
+
+from spanlink.errors import SpanlinkError, first_line
+
+_OURS = {
+    "enable_checkpointing": False,
+    "enable_progress_bar": False,
+    "enable_model_summary": False,
+    "num_sanity_val_steps": 0,
+}
+_EXPECTED_WARNINGS = (
+    r".*does not have many workers",  # examples are ready-made
+    r".*module\(s\) in eval mode",  # the frozen layers
+    r".*smaller than the logging interval",
+    r".*isinstance\(treespec, LeafSpec\)",
+)
+
+
+def make_trainer(settings: dict[str, Any], **options: Any) -> Trainer:
+    """`settings` is the `trainer` config group, which holds arguments of Lightning's Trainer."""
+    arguments = {**_OURS, "logger": False, **settings, **options}
+    if arguments["precision"] == "auto":
+        is_fast = _has_fast_bfloat16(arguments["accelerator"])
+        arguments["precision"] = "bf16-mixed" if is_fast else "32-true"
+    try:
+        trainer = Trainer(**arguments)
+    except (MisconfigurationException, TypeError, ValueError) as error:
+        raise SpanlinkError(f"invalid trainer settings: {first_line(error)}") from error
+    if trainer.world_size > 1:
+        raise SpanlinkError("a run uses one device; set trainer.devices=1")
+    return trainer
+
+
+def _has_fast_bfloat16(accelerator: str) -> bool:
+    if accelerator != "cpu" and torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # Emulated bfloat16 is several times slower than float32.
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+@contextmanager
+def quiet_lightning() -> Iterator[None]:
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    levels = [logger.level for logger in loggers]
+    with warnings.catch_warnings():
+        for message in _EXPECTED_WARNINGS:
+            warnings.filterwarnings("ignore", message)
+        for logger in loggers:
+            logger.setLevel(logging.WARNING)
+        try:
+            yield
+        finally:
+            for logger, level in zip(loggers, levels, strict=True):
+                logger.setLevel(level)

@@ -1,0 +1,106 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from spanlink.formats import read_documents, write_documents
+from support import document
+
+
+def test_train_on_the_sample_prints_results_and_says_what_the_sample_is(spanlink, quick):
+    overrides = [override for override in quick if not override.startswith("data")]
+    result = spanlink("train", *overrides, "record=record.json")
+    assert "joint 2/2" in result.err
+    for text in (
+        "test split",
+        "CoNLL",
+        "singletons kept",
+        "run/model",
+        "model-labelled",
+        "data=ontogum",
+    ):
+        assert text in result.out
+    record = json.loads(Path("record.json").read_text())
+    assert record["metrics"] == {"sample": json.loads(Path("run/metrics.json").read_text())}
+    assert record.keys() >= {"config", "seed", "commit", "hardware", "wall_seconds"}
+
+
+def test_a_sweep_names_its_failed_job_and_finishes_the_others(spanlink, quick):
+    result = spanlink("train", *quick, "-m", "encoder.trained_layers=9,1")
+    assert result.status == 1
+    assert "1 of the sweep's jobs failed" in result.err
+    assert [path.parent.name for path in Path("run").glob("*/metrics.json")] == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["data.dev=broken.conll"], "broken.conll:1: a mention of entity 1 opens but never closes"),
+        (["data.test=absent.jsonl"], "absent.jsonl: no such file"),
+        (["model=mbx"], "unknown model 'mbx'; choose one of "),
+        (["encoder.name=./absent/encoder"], "cannot load the encoder './absent/encoder'"),
+        (["sed=1"], "Could not override 'sed'"),
+        (["seed"], "expected KEY=VALUE"),
+        (["seed=1,2"], "-m sweeps"),
+        (["seed=one"], "seed"),
+        (
+            ["stages.joint.epochs=-1"],
+            "stages.joint.epochs: input should be greater than or equal to 0",
+        ),
+        (["model.network.max_width=0"], "max_width"),
+        (["model.network.span_ratio=wide"], "span_ratio"),
+        (["model.network.features=[colour]"], "pair features must be"),
+        (["+model.network.colour=1"], "colour"),
+        (["+model.losses.joint.style=1"], "has no style loss"),
+        (["trainer.devices=2"], "one device"),
+        (["scoring.gap_rule=near"], "unknown GAP rule"),
+        (["logger.mode=loud"], "logger.mode must be"),
+    ],
+)
+def test_a_mistake_gets_a_short_message_before_training(spanlink, quick, overrides, message):
+    Path("broken.conll").write_text("0\tword\t(1\n")
+    result = spanlink("train", *quick, *overrides)
+    assert (result.status, result.out) == (1, "")
+    assert message in result.err
+    assert len(result.err.splitlines()) <= 3
+    assert not Path("run").exists()
+
+
+def test_score_prints_a_table_or_json(spanlink):
+    write_documents([document("a b c", [(0, 1), (1, 2)], [(2, 3)])], "key.conll")
+    write_documents([document("a b c", [(0, 1), (1, 2)])], "response.jsonl")
+    table = spanlink("score", "key.conll", "response.jsonl", "--singletons", "drop").out
+    assert table.splitlines()[-2:] == [f"CoNLL{'100.00':>30}", "(singletons dropped)"]
+    scores = json.loads(spanlink("score", "key.conll", "response.jsonl", "--json").out)
+    assert list(scores) == ["conll", "muc", "b3", "ceafe", "lea", "mentions"]
+    assert scores["ceafe"] == pytest.approx({"precision": 100, "recall": 50, "f1": 200 / 3})
+
+
+def test_score_compares_words_unless_told_not_to(spanlink):
+    Path("key.conll").write_text("Al (1)\nhe (1)\n")
+    Path("response.conll").write_text("x (4)\nx (4)\n")
+    assert "word 1 is 'Al' in the key" in spanlink("score", "key.conll", "response.conll").err
+    scored = spanlink("score", "key.conll", "response.conll", "--ignore-words", "--json")
+    assert json.loads(scored.out)["conll"] == 100
+
+
+def test_convert_keeps_documents_and_never_overwrites_its_input(spanlink, two_documents):
+    assert spanlink("convert", two_documents, "a.conllu").status == 0
+    assert read_documents("a.conllu") == read_documents(two_documents)
+    assert "is also the input" in spanlink("convert", "a.conllu", "./a.conllu").err
+    assert "unknown format" in spanlink("convert", "a.conllu", "a.doc").err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent", "sample"], "absent: no such model folder"),
+        ([".", "sample"], "not a model folder"),
+        (["absent", "ontogun"], "neither a file nor one of the corpora"),
+        (["absent", "sample", "--split", "val"], "unknown split 'val'"),
+        (["absent", "conll2012"], "needs a licence"),
+    ],
+)
+def test_evaluate_names_what_is_missing(spanlink, arguments, message):
+    result = spanlink("evaluate", *arguments)
+    assert (result.status, message in result.err) == (1, True)

@@ -1,0 +1,80 @@
+import contextlib
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spanlink import Document, SpanlinkError
+from spanlink.formats import read_documents, write_documents
+from support import document
+
+WORDS = st.text("aZé_#|(-=\xa0🙂", min_size=1, max_size=3).filter(str.strip)
+FRAGMENTS = st.sampled_from(
+    [
+        *(
+            b"\t",
+            b"\n",
+            b" ",
+            b"(1",
+            b"1)",
+            b"|",
+            b"0",
+            b"-",
+            b"_\t" * 7,
+            b"Entity=",
+            b"\xff",
+            b"\0",
+        ),
+        *(b"#begin document", b"#end document", b'{"tokens":', b'"clusters":', b"[", b"]", b"}"),
+        b"ID\tText\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\n",
+    ]
+)
+
+
+@st.composite
+def documents(draw):
+    words = draw(st.lists(WORDS, min_size=1, max_size=8))
+    spans = st.sampled_from(list(combinations(range(len(words) + 1), 2)))
+    clusters = st.lists(spans, min_size=1, max_size=3).filter(
+        lambda cluster: not any(a < c < b < d for a, b in cluster for c, d in cluster)
+    )
+    speakers = st.lists(
+        st.sampled_from(["", "Ann", "Dr Who"]), min_size=len(words), max_size=len(words)
+    )
+    return Document(
+        id="doc",
+        part=draw(st.integers(0, 3)),
+        words=tuple(words),
+        clusters=tuple(draw(st.lists(clusters, max_size=3))),
+        speakers=tuple(draw(speakers)),
+        sentence_starts=tuple(draw(st.sets(st.integers(0, len(words))))),
+    )
+
+
+@pytest.mark.parametrize("suffix", [".conll", ".conllu", ".jsonl"])
+@given(original=documents())
+def test_a_document_survives_a_write_and_a_read(tmp_path_factory, suffix, original):
+    path = tmp_path_factory.getbasetemp() / f"copy{suffix}"
+    write_documents([original], path)
+    assert read_documents(path) == [original]
+
+
+@pytest.mark.parametrize("suffix", [".conll", ".conllu", ".jsonl", ".tsv"])
+@given(pieces=st.lists(FRAGMENTS | st.binary(max_size=4), max_size=30))
+def test_any_bytes_give_documents_or_our_own_error(tmp_path_factory, suffix, pieces):
+    path = tmp_path_factory.getbasetemp() / f"noise{suffix}"
+    path.write_bytes(b"".join(pieces))
+    with contextlib.suppress(SpanlinkError):
+        assert all(isinstance(found, Document) for found in read_documents(path))
+
+
+def test_writing_warns_of_what_the_format_cannot_hold(tmp_path, caplog):
+    write_documents([document("a", genre="poem")], tmp_path / "x.conll")
+    assert "cannot hold: genre" in caplog.text
+
+
+def test_a_folder_is_read_in_name_order_without_automatic_twins(tmp_path):
+    for name in ("b/1.v4_gold_conll", "b/1.v4_auto_conll", "a.jsonl", ".hidden/c.jsonl"):
+        write_documents([document("x", id=name)], tmp_path / name)
+    assert [found.id for found in read_documents(tmp_path)] == ["a.jsonl", "b/1.v4_gold_conll"]

@@ -1,0 +1,56 @@
+import pytest
+
+from spanlink.errors import FileError
+from spanlink.formats import gap, read_documents, write_documents
+
+HEADER = "ID\tText\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\tURL"
+ROW = 'r1\tIda met Una, at the "mill". She left.\tShe\t28\tIda\t0\tTRUE\tUna\t8\tFALSE\t'
+
+
+def read(tmp_path, text, name="x.tsv"):
+    (tmp_path / name).write_text(text)
+    return read_documents(tmp_path / name)
+
+
+def test_a_row_becomes_a_document_with_a_question(tmp_path):
+    (found,) = read(tmp_path, f"{HEADER}\n{ROW}\n")
+    assert found.question.answer == (True, False)
+    assert [found.phrase(span) for span in found.clusters[0]] == ["Ida", "She"]
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_spreadsheets_copy_reads_the_same(tmp_path, separator):
+    cells = [
+        "r1",
+        '"Ida met Una, at the ""mill"". She left."',
+        "She",
+        "28",
+        "Ida",
+        "0",
+        "True",
+        "Una",
+        "8",
+        "0",
+        "",
+    ]
+    saved = ["My rows", HEADER.lower().replace("\t", separator), "", separator.join(cells)]
+    assert read(tmp_path, "\r\n".join(saved), "x.csv") == read(tmp_path, f"{HEADER}\n{ROW}")
+
+
+@pytest.mark.parametrize("name", ["y.tsv", "y.csv", "y.jsonl"])
+def test_round_trip(tmp_path, name):
+    rows = read(tmp_path, f"{HEADER}\n{ROW}")
+    write_documents(rows, tmp_path / name)
+    assert read_documents(tmp_path / name) == rows
+
+
+def test_a_wrong_offset_names_the_row_and_both_strings(tmp_path):
+    with pytest.raises(
+        FileError, match=r"x\.tsv:2: row r1: b-offset 4 points at 'met', not at 'Una'"
+    ):
+        read(tmp_path, HEADER + "\n" + ROW.replace("\t8\t", "\t4\t"))
+
+
+def test_answers_ignore_case_and_keep_the_first_row_of_an_id(tmp_path):
+    (tmp_path / "a.tsv").write_text("r1\ttrue\tFALSE\nr1\tFALSE\tTRUE\nr2\tmaybe\tTRUE\n")
+    assert gap.read_answers(tmp_path / "a.tsv") == {"r1": (True, False), "r2": (None, True)}

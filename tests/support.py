@@ -1,0 +1,74 @@
+"""Helpers that tests share."""
+
+import os
+from pathlib import Path
+
+import pytest
+import torch
+from tokenizers import ByteLevelBPETokenizer
+from transformers import AutoConfig, AutoModel, BertTokenizer, RobertaTokenizer
+
+from spanlink.cli.configs import for_each_config
+from spanlink.corpora import load_split
+from spanlink.document import Document
+
+ROOT = Path(__file__).parents[1]
+# Real corpora and the official scorer's cases are no part of the repository.
+DATA = Path(os.environ.get("SPANLINK_DATA") or ROOT.parent / "shared" / "data").resolve()
+SCORER_CASES = DATA.parent / "scorer-cases"
+
+
+def needs(path):
+    return pytest.mark.skipif(
+        not path.exists(), reason=f"{path.name} is absent; see docs/development.md"
+    )
+
+
+def document(text, *clusters, **fields):
+    """Words split at spaces, and clusters of half-open (start, end) pairs."""
+    return Document(**{"id": "d", **fields}, words=tuple(text.split(" ")), clusters=clusters)
+
+
+def config_for(*overrides):
+    configs = []
+    for_each_config(overrides, configs.append)
+    return configs[0]
+
+
+def save_tiny_encoder(family, folder):
+    """A random three-layer encoder whose vocabulary is the sample's, so no download is needed."""
+    words = sorted({word for d in load_split("sample", "train") for word in d.words})
+    if family == "bert":
+        letters = [chr(code) for code in range(33, 127)]
+        special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+        pieces = dict.fromkeys([*special, *letters, *(f"##{c}" for c in letters), *words])
+        vocabulary = {piece: number for number, piece in enumerate(pieces)}
+        tokenizer = BertTokenizer(vocab=vocabulary, do_lower_case=False)
+    else:
+        learner = ByteLevelBPETokenizer()
+        special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+        learner.train_from_iterator(
+            [" ".join(words)], 600, special_tokens=special, show_progress=False
+        )
+        folder.mkdir(exist_ok=True)
+        learner.save_model(str(folder))
+        tokenizer = RobertaTokenizer.from_pretrained(folder)
+    tokenizer.model_max_length = 512
+    config = AutoConfig.for_model(
+        family,
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=3,
+        num_attention_heads=2,
+        max_position_embeddings=514,
+        pad_token_id=tokenizer.pad_token_id,
+        bos_token_id=tokenizer.cls_token_id,
+        eos_token_id=tokenizer.sep_token_id,
+        cls_token_id=tokenizer.cls_token_id,
+        sep_token_id=tokenizer.sep_token_id,
+    )
+    torch.manual_seed(0)
+    AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

@@ -1,0 +1,20 @@
+import pytest
+
+from spanlink.corpora import load_split
+from spanlink.scoring import score_clusters
+from spanlink.training import ClusterMetric
+from spanlink.training.reporter import flatten
+
+
+def test_the_wrapper_agrees_with_the_pure_function_and_resets():
+    key = load_split("sample", "dev")
+    response = [found.with_clusters(cluster[1:] for cluster in found.clusters) for found in key]
+    metric = ClusterMetric()
+    for gold, predicted in zip(key, response, strict=True):
+        metric.update(key=gold, response=predicted)
+    expected = dict(flatten(score_clusters(key=key, response=response)))
+    assert dict(flatten(metric.compute())) == pytest.approx(expected)
+
+    metric.reset()
+    metric.update(key=key[0], response=key[0])
+    assert metric.compute()["conll"] == 100

@@ -1,0 +1,143 @@
+"""Whole runs, with a tiny encoder."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+import torch
+from filelock import FileLock
+from safetensors.torch import load_file
+
+from spanlink.formats import read_documents, write_documents
+from spanlink.training import ClusteringModule
+from spanlink.training.system import Evaluation
+from support import ROOT
+
+ABLATIONS = sorted(path.stem for path in (ROOT / "conf" / "ablation").iterdir())
+
+
+def read(path):
+    return json.loads(Path(path).read_text())
+
+
+def last_weights(run):
+    return torch.load(f"{run}/checkpoints/last-joint.ckpt")["state_dict"]
+
+
+def weights(run):
+    return load_file(f"{run}/model/weights.safetensors")
+
+
+@pytest.mark.parametrize("model", ["mba", "c2f"])
+def test_each_system_overfits_two_documents(spanlink, quick, two_documents, model):
+    overrides = ["stages.warm_up.epochs=5", "stages.joint.epochs=50", "model.network.dropout=0"]
+    overrides += ["stages.joint.task_lr=3e-3", "stages.joint.encoder_lr=1e-3", "encoder.dropout=0"]
+    assert (
+        spanlink(
+            "train", f"model={model}", *quick, *overrides, "model.network.span_ratio=0.4"
+        ).status
+        == 0
+    )
+    scores = json.loads(spanlink("evaluate", "run/model", two_documents, "--json").out)
+    assert scores["conll"] >= 95
+    assert scores["conll"] == pytest.approx(read("run/metrics.json")["dev"]["conll"])
+    rescored = spanlink("score", two_documents, "run/predictions/dev.jsonl", "--json")
+    assert json.loads(rescored.out) == scores
+
+
+@pytest.mark.parametrize("ablation", [name for name in ABLATIONS if name != "bert"])
+def test_each_ablation_trains_and_changes_the_result(spanlink, quick, ablation):
+    spanlink("train", *quick)
+    quick = [
+        override for override in quick if ablation != "no_warm_up" or "warm_up" not in override
+    ]
+    assert spanlink("train", *quick, f"ablation={ablation}", "run_dir=ablated").status == 0
+    name = "model.network.span_scorer.output.weight"
+    assert not last_weights("run")[name].equal(last_weights("ablated")[name])
+
+
+@pytest.mark.parametrize("model", ["mba", "c2f"])
+def test_mixed_precision_trains(spanlink, quick, model):
+    assert spanlink("train", f"model={model}", *quick, "trainer.precision=bf16-mixed").status == 0
+    assert read("run/details.json")["precision"] == "bf16-mixed"
+
+
+def test_each_stage_has_its_own_rates_and_frozen_weights_stay_out(spanlink, quick):
+    spanlink("train", *quick, "stages.warm_up.task_lr=0.004", "stages.joint.encoder_lr=0.0003")
+    for stage, rates in (("warm_up", [1e-4, 0.004]), ("joint", [0.0003, 1e-3])):
+        checkpoint = torch.load(f"run/checkpoints/last-{stage}.ckpt", weights_only=True)
+        assert checkpoint["lr_schedulers"][0]["base_lrs"] == rates
+        assert not any("word_embeddings" in name for name in checkpoint["state_dict"])
+
+
+def test_the_best_epoch_is_exported_not_the_last(spanlink, quick, monkeypatch):
+    monkeypatch.setattr(Evaluation, "headline", property(lambda self: self.scores["made_up"]))
+    finish = ClusteringModule.on_validation_epoch_end
+
+    def peak_at_joint_1(module):
+        finish(module)
+        module.evaluation.scores["made_up"] = (module.stage.name, module.current_epoch) == (
+            "joint",
+            0,
+        )
+
+    monkeypatch.setattr(ClusteringModule, "on_validation_epoch_end", peak_at_joint_1)
+    spanlink("train", *quick)
+    assert read("run/details.json")["best"] == {"stage": "joint", "epoch": 1}
+    exported = weights("run")["network.head_aligner.compatibility"]
+    best, last = (
+        torch.load(f"run/checkpoints/{name}.ckpt")["state_dict"][
+            "model.network.head_aligner.compatibility"
+        ]
+        for name in ("best", "last-joint")
+    )
+    assert exported.equal(best)
+    assert not exported.equal(last)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_an_interrupted_run_resumes_to_the_same_weights(spanlink, quick, monkeypatch, number):
+    quick = [*quick, "stages.joint.epochs=3"]
+    spanlink("train", *quick, "run_dir=whole")
+    step = ClusteringModule.training_step
+
+    def interrupt(module, batch):
+        if (module.stage.name, module.global_step) == ("joint", 2):
+            os.kill(os.getpid(), number)
+        return step(module, batch)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ClusteringModule, "training_step", interrupt)
+        stopped = spanlink("train", *quick)
+    assert stopped.status == 130
+    assert "run_dir=run resumes" in stopped.err
+
+    resumed = spanlink("train", *quick)
+    assert "joint 1/3" not in resumed.err
+    torch.testing.assert_close(last_weights("run"), last_weights("whole"), atol=0, rtol=0)
+    torch.testing.assert_close(weights("run"), weights("whole"), atol=0, rtol=0)
+
+
+def test_a_folder_is_kept_from_other_runs(spanlink, quick, tmp_path):
+    spanlink("train", *quick)
+    assert "seed: was 0, is now 1" in spanlink("train", *quick, "seed=1").err
+    with FileLock("run/.lock"):
+        assert "another run is using" in spanlink("train", *quick).err
+    assert "not empty" in spanlink("train", *quick, f"run_dir={tmp_path}").err
+
+
+def test_a_loss_that_is_not_finite_names_the_document(spanlink, quick):
+    result = spanlink("train", *quick, "stages.warm_up.task_lr=1e30")
+    assert result.status == 1
+    assert any(f"not finite on document {name}" in result.err for name in ("lighthouse", "bridge"))
+
+
+def test_singletons_are_predicted_if_the_corpus_marks_them(spanlink, quick, two_documents):
+    spanlink("train", *quick)
+    assert read("run/model/model.json")["model"]["singletons"] is False
+    marked = [d.with_clusters([*d.clusters, [(2, 3)]]) for d in read_documents(two_documents)]
+    write_documents(marked, "marked.jsonl")
+    spanlink("train", *quick, "data.train=marked.jsonl", "run_dir=marked")
+    assert read("marked/model/model.json")["model"]["singletons"] is True
