@@ -92,7 +92,7 @@ class Encoder(nn.Module):
         """Frozen layers never drop out, so that their output can be cached."""
         super().train(mode)
         if self._n_frozen:
-            self.transformer.eval()
+            self.transformer.train(False)
             self._stack.trained_layers.train(mode)
         return self
 

@@ -81,7 +81,7 @@ def write(documents: Iterable[Document], delimiter: str = "\t") -> Iterator[str]
         yield _join([*cells, question.url], delimiter)
 
 
-def _join(cells: list[str], delimiter: str) -> str:
+def _join(cells: Iterable[str], delimiter: str) -> str:
     line = io.StringIO()
     csv.writer(line, delimiter=delimiter, lineterminator="").writerow(cells)
     return line.getvalue()

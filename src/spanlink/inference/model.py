@@ -56,6 +56,7 @@ def find_subclass(base: type, name: str) -> Any:
 
 
 def _subclasses(base: type) -> Iterator[type]:
-    for subclass in base.__subclasses__():
+    direct: list[type] = base.__subclasses__()
+    for subclass in direct:
         yield subclass
         yield from _subclasses(subclass)

@@ -71,7 +71,8 @@ class SpanScorer(nn.Module):
 
         blocks = []
         block_size = len(words) if self.training else math.ceil(BLOCK_FLOATS / widths.numel())
-        for heads, windows in zip(as_head.split(block_size), tails.split(block_size), strict=True):
+        for start in range(0, len(words), block_size):
+            heads, windows = as_head[start : start + block_size], tails[start : start + block_size]
             weights = (rows(importance, windows)[:, None] + beyond).softmax(dim=2)  # ψ
             hidden = torch.baddbmm(rows(as_tail, windows), weights, rows(as_inner, windows))
             hidden = hidden.add_(heads[:, None]).add_(widths).relu_()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Self
 
+import torch
 from torch import Tensor
 
 from spanlink.document import Document, are_gap_rows
@@ -57,11 +58,13 @@ class ClusteringModule(SystemModule):
     def loss_names(self) -> Collection[str]:
         return self.model.network.losses()
 
-    def losses(self, example: Example, names: Collection[str]) -> dict[str, Tensor]:
+    def losses(self, batch: Sequence[Example], names: Collection[str]) -> dict[str, Tensor]:
         """Each loss per word, so that short and long pieces take steps of similar size."""
-        links, entities = self._link(example)
-        functions = self.model.network.losses()
-        return {name: functions[name](links, entities) / len(entities) for name in names}
+        linked, functions = list(map(self._link, batch)), self.model.network.losses()
+        return {
+            name: torch.stack([functions[name](links, gold) / len(gold) for links, gold in linked])
+            for name in names
+        }
 
     def respond(self, example: Example, tallies: Counter[str]) -> Document:
         if not example.segments:

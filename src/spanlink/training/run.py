@@ -77,7 +77,10 @@ def _build(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]]:
         options = {key: value for key, value in config["data"].items() if key != "recipe"}
         data = CorefDataModule(seed=config["seed"], **options)
         torch.manual_seed(config["seed"])
-        module = get_class(config["model"]["module"]).build(config, data.documents["train"])
+        system = get_class(config["model"]["module"])
+        if not issubclass(system, SystemModule):
+            raise SpanlinkError(f"model.module must name a system, not {system.__name__}")
+        module = system.build(config, data.documents["train"])
     except (TypeError, ValueError, ImportError) as error:
         raise SpanlinkError(f"invalid config: {first_line(error)}") from error
     for stage in stages:

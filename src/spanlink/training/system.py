@@ -71,7 +71,8 @@ class SystemModule(LightningModule, ABC):
     def loss_names(self) -> Collection[str]: ...
 
     @abstractmethod
-    def losses(self, example: Example, names: Collection[str]) -> dict[str, Tensor]: ...
+    def losses(self, batch: Sequence[Example], names: Collection[str]) -> dict[str, Tensor]:
+        """Each named loss, [batch_size]."""
 
     @abstractmethod
     def respond(self, example: Example, tallies: Counter[str]) -> Document:
@@ -83,14 +84,14 @@ class SystemModule(LightningModule, ABC):
 
     def training_step(self, batch: list[Example]) -> dict[str, Tensor]:
         weights = {name: weight for name, weight in self.stage.losses.items() if weight}
-        by_example = [self.losses(example, weights) for example in batch]
-        for example, losses in zip(batch, by_example, strict=True):
-            if not torch.stack(list(losses.values())).isfinite().all():
-                raise SpanlinkError(
-                    f"stage {self.stage.name}: the loss is not finite on document "
-                    f"{example.document.name}; try lower learning rates"
-                )
-        means = {name: torch.stack([each[name] for each in by_example]).mean() for name in weights}
+        losses = self.losses(batch, weights)
+        are_finite = torch.stack(list(losses.values())).isfinite().all(dim=0).tolist()
+        if not all(are_finite):
+            raise SpanlinkError(
+                f"stage {self.stage.name}: the loss is not finite on document "
+                f"{batch[are_finite.index(False)].document.name}; try lower learning rates"
+            )
+        means = {name: loss.mean() for name, loss in losses.items()}
         total = torch.stack([weights[name] * mean for name, mean in means.items()]).sum()
         return {"loss": total, **{f"{name}_loss": mean.detach() for name, mean in means.items()}}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from pytorch_lightning import Trainer
-from pytorch_lightning.utilities.exceptions import MisconfigurationException
+from lightning_fabric.utilities.exceptions import MisconfigurationException
 
 from spanlink.errors import SpanlinkError, first_line
 
@@ -43,7 +43,7 @@ def make_trainer(settings: dict[str, Any], **options: Any) -> Trainer:
 
 def _has_fast_bfloat16(accelerator: str) -> bool:
     if accelerator != "cpu" and torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     # Emulated bfloat16 is several times slower than float32.
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 

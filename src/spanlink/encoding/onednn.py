@@ -1,0 +1,25 @@
+"""Faster frozen layers on AMD processors."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import torch
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
+
+
+def fast_linear_layers() -> AbstractContextManager[object]:
+    """For passes without gradients. torch's usual float32 kernels are MKL's, which hold back on AMD."""
+    is_amd = "AMD" in str(torch.cpu.get_capabilities().get("cpu_name"))
+    is_available = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return OneDnnLinear() if is_amd and is_available else nullcontext()
+
+
+class OneDnnLinear(TorchFunctionMode):
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if func is functional.linear and args[0].is_cpu and args[0].dtype == torch.float32:
+            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return func(*args, **kwargs or {})
