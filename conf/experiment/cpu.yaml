@@ -10,6 +10,7 @@ encoder:
   segment_length: 512
   dropped_layers: 2
   trained_layers: 2
+  dropout: 0.05
   attention_dropout: 0
   speaker_names: true
   standardise: true

@@ -111,6 +111,9 @@ class Document:
         """The words of the pronoun that the GAP question asks about."""
         return words_covering(self.offsets, self.gap_question.pronoun)
 
+    def sentence_of(self, word: int) -> int:
+        return bisect_right(self.sentence_starts, word) - 1
+
     def with_clusters(self, clusters: Iterable[Iterable[tuple[int, int]]]) -> "Document":
         return replace(self, clusters=sort_clusters(clusters))
 

@@ -67,6 +67,20 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         yield number, line.removeprefix("\ufeff")  # joined files keep their marks
 
 
+def streamed_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Like `numbered_lines`, for a file too large to hold. Its beginning tells its encoding."""
+    try:
+        with path.open("rb") as file:
+            encoding = _detect_encoding(file.read(2**20))
+        with path.open(encoding=encoding) as text:
+            for number, line in enumerate(text, start=1):
+                yield number, line.rstrip("\n\x1a").removeprefix("\ufeff")
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise FileError(path, f"not valid {encoding} text; save it as UTF-8") from error
+
+
 def read_json(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(read_text(path))

@@ -129,7 +129,9 @@ def test_c2f_prunes_scores_and_refines(depth):
     def c(i, j):
         far = bucket(torch.tensor(i - j))
         distance = prior.slope[far] + prior.output(prior.buckets[far])
-        return (m[i] + m[j] + network.bilinear(first[i]) @ first[j] + distance).item()
+        return (
+            m[i] + m[j] + network.bilinear(first[i]) @ first[j] / math.sqrt(21) + distance
+        ).item()
 
     g = first
     for _ in range(depth):

@@ -22,7 +22,9 @@ from omegaconf.errors import OmegaConfBaseException
 from spanlink.errors import SpanlinkError, first_line
 
 _PACKAGE = "spanlink.conf"
-_PATH_KEYS = re.compile(r"run_dir|cache_dir|record|encoder\.name|data\.(path|train|dev|test)")
+_PATH_KEYS = re.compile(
+    r"run_dir|cache_dir|record|encoder\.name|model\.vectors|data\.(path|train|dev|test)"
+)
 
 
 def for_each_config(

@@ -12,7 +12,7 @@ from spanlink.document import Document
 from spanlink.errors import SpanlinkError
 from spanlink.formats import read_documents
 from spanlink.inference import load_model
-from spanlink.inference.evaluation import intervals_of
+from spanlink.inference.evaluation import gap_details
 from spanlink.progress import track
 from spanlink.reports.record import Recorder
 
@@ -24,11 +24,14 @@ def run(arguments: Namespace) -> None:
     split = arguments.split or "test"
     key = _read(arguments, split)
     model = load_model(arguments.model).to("cuda" if torch.cuda.is_available() else "cpu")
+    if arguments.data == "sample":  # it has documents for each task
+        key = load_split("sample", split, task=model.task)
     response = [model.predict(document) for document in track(key, "Predicting")]
     scores = score_documents(key, response, arguments)
-    print_scores(scores, arguments)
+    described = scores | gap_details(model, response, arguments.gap_rule)
+    print_scores(scores if arguments.json else described, arguments)
     if arguments.record:
-        metrics = {arguments.data: {split: scores | intervals_of(response, arguments.gap_rule)}}
+        metrics = {arguments.data: {split: described}}
         config = {name: getattr(arguments, name) for name in ("model", "singletons", "gap_rule")}
         recorder.write(arguments.record, metrics=metrics, config=config)
 

@@ -32,11 +32,18 @@ def _train(config: dict[str, Any]) -> None:
     outcome = run_training(config)
     for split, scores in outcome.metrics.items():
         print(f"\n{model} on {corpus}, {split} split\n{score_table(scores, config['scoring'])}")
-    print(f"\nThe model is in {Path(config['run_dir']) / 'model'}")
+    folder = Path(config["run_dir"]).expanduser()
+    print(f"\nThe model is in {folder / 'model'}")
+    if accuracy := outcome.details.get("head_accuracy"):
+        from spanlink.reports.attention_map import draw_head_accuracy  # matplotlib is slow to load
+
+        draw_head_accuracy(accuracy, folder / "head-accuracy.png")
+        print(f"The map of its heads is in {folder / 'head-accuracy.png'}")
     if corpus == "sample":
+        real_corpus = "gap" if config["model"]["task"] == "pronouns" else "ontogum"
         print(
             "The sample is a tiny, model-labelled corpus, so these scores say little. For a real "
-            f"corpus:\n  spanlink train model={model} data=ontogum"
+            f"corpus:\n  spanlink train model={model} data={real_corpus}"
         )
     if config["record"]:
         path = Path(config["record"]).expanduser()

@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel, PreTrainedToken
 from spanlink.encoding.cache import FeatureCache
 from spanlink.encoding.inputs import Segment
 from spanlink.encoding.layers import LayerStack
-from spanlink.encoding.pretrained import load_tokenizer, loading
+from spanlink.encoding.pretrained import load_tokenizer, loading, window_of
 from spanlink.encoding.segmenter import Segmenter
 from spanlink.encoding.standardiser import Standardiser
 from spanlink.errors import SpanlinkError
@@ -50,7 +50,7 @@ class Encoder(nn.Module):
         config = transformer.config
         n_layers = config.num_hidden_layers
         n_trained = n_layers if settings.trained_layers is None else settings.trained_layers
-        window = min(getattr(config, "max_position_embeddings", 10**9), tokenizer.model_max_length)
+        window = window_of(transformer, tokenizer)
         _require_within("segment_length", settings.segment_length, window, settings.name)
         _require_within("trained_layers", n_trained, n_layers, settings.name)
         if getattr(transformer, "pooler", None) is not None:
@@ -136,9 +136,7 @@ def _mean_of_subwords(states: Tensor, segment: Segment) -> Tensor:
 
 
 def _first_subword(states: Tensor, segment: Segment) -> Tensor:
-    owners = segment.subword_words
-    is_first = (owners >= 0) & (owners != nn.functional.pad(owners, (1, -1), value=-1))
-    return states[is_first.to(states.device)]
+    return states[segment.first_subwords.to(states.device)]
 
 
 _POOLINGS = {"mean": _mean_of_subwords, "first": _first_subword}

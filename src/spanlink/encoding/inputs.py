@@ -18,6 +18,13 @@ class Segment:
     subword_ids: Tensor  # [n_subwords], with the encoder's special tokens
     subword_words: Tensor  # [n_subwords]: the word within this segment, or -1 if inserted
 
+    @property
+    def first_subwords(self) -> Tensor:
+        """The position of each word's first subword, [n_words]."""
+        owners = self.subword_words
+        previous = torch.nn.functional.pad(owners, (1, -1), value=-1)
+        return ((owners >= 0) & (owners != previous)).nonzero().squeeze(1)
+
 
 @dataclass(kw_only=True)
 class Inputs:

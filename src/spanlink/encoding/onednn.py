@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 
 
 def fast_linear_layers() -> AbstractContextManager[object]:
-    """For passes without gradients. torch's usual float32 kernels are MKL's, which hold back on AMD."""
+    """For passes without gradients. torch's usual float32 kernels, MKL's, are slow on AMD."""
     is_amd = "AMD" in str(torch.cpu.get_capabilities().get("cpu_name"))
     is_available = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
     return OneDnnLinear() if is_amd and is_available else nullcontext()

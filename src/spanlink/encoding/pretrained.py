@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from transformers import AutoTokenizer, PreTrainedTokenizerBase
+from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import logging as transformers_logging
 
 from spanlink.errors import SpanlinkError, first_line
@@ -46,3 +46,9 @@ def load_tokenizer(name: str | Path, *, lower_case: bool | None = None) -> PreTr
         name, trust_remote_code=False, **options
     )
     return tokenizer
+
+
+def window_of(transformer: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
+    """The most subwords that a transformer can read at once."""
+    n_positions = getattr(transformer.config, "max_position_embeddings", 10**9)
+    return int(min(n_positions, tokenizer.model_max_length))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -50,6 +50,15 @@ class Segmenter:
             self._assemble(words, subwords, names)
             for words in self._cut(lengths, document.sentence_starts)
         ]
+
+    def around(self, document: Document, word: int) -> Segment:
+        """One full segment that holds `word`, with at most a quarter of it after that word."""
+        subwords = self.subwords(document.words)
+        before = [0, *accumulate(map(len, subwords))]
+        end = bisect_right(before, max(self._room, before[word + 1] + self._room // 4)) - 1
+        return self._assemble(
+            Span(bisect_left(before, before[end] - self._room), end), subwords, {}
+        )
 
     def subwords(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's ids: at least one, so that every word gets a vector."""

@@ -1,43 +1,51 @@
-"""An encoder's part of a model folder: its architecture and its tokenizer, but no weights."""
+"""A transformer's part of a model folder: its architecture and its tokenizer, but no weights."""
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 
 from spanlink.encoding.encoder import Encoder, EncoderSettings
 from spanlink.encoding.pretrained import load_tokenizer, loading
 from spanlink.errors import FileError
 
-_PROBE = ("Zoë", "O'Neill", "didn't", "RE-READ", "her", "1,024", "notes", ".")
+_PROBE = ("Zoë", " O'Neill", " didn't", " RE-READ", " her", " 1,024")
+
+Probe = dict[str, list[int]]  # some strings, and the ids that the tokenizer gave them
+
+
+def save_transformer(
+    transformer: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Path
+) -> Probe:
+    transformer.config.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return {text: tokenizer.encode(text) for text in _PROBE}
+
+
+def restore_transformer(
+    auto_class: Any, probe: Probe, folder: Path
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """The transformer, with random weights, and its tokenizer."""
+    if not folder.is_dir():
+        raise FileError(folder, "no such folder")
+    with loading("transformer", folder):
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        transformer = auto_class.from_config(config, dtype=torch.float32, trust_remote_code=False)
+        tokenizer = load_tokenizer(folder)
+    for text, expected in probe.items():
+        if (found := tokenizer.encode(text)) != expected:
+            cause = f"the tokenizer reads {text!r} as {found}, but training read it as {expected}"
+            raise FileError(folder, cause)
+    return transformer, tokenizer
 
 
 def save_encoder(encoder: Encoder, folder: Path) -> dict[str, Any]:
-    """Write the files, and return what else `restore_encoder` needs."""
-    with loading("encoder", encoder.settings.name):
-        encoder.transformer.config.save_pretrained(folder)
-        encoder.segmenter.tokenizer.save_pretrained(folder)
-    return {
-        "settings": asdict(encoder.settings),
-        "probe": {word: encoder.segmenter.subwords([word])[0] for word in _PROBE},
-    }
+    probe = save_transformer(encoder.transformer, encoder.segmenter.tokenizer, folder)
+    return {"settings": asdict(encoder.settings), "probe": probe}
 
 
 def restore_encoder(description: dict[str, Any], folder: Path) -> Encoder:
-    """The encoder, with random weights."""
-    if not folder.is_dir():
-        raise FileError(folder, "no such folder")
-    with loading("encoder", folder):
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        transformer = AutoModel.from_config(  # type: ignore[no-untyped-call]
-            config, dtype=torch.float32, trust_remote_code=False
-        )
-        tokenizer = load_tokenizer(folder)
-    encoder = Encoder(transformer, tokenizer, EncoderSettings(**description["settings"]))
-    for word, expected in description["probe"].items():
-        if (found := encoder.segmenter.subwords([word])[0]) != expected:
-            cause = f"the tokenizer reads {word!r} as {found}, but training read it as {expected}"
-            raise FileError(folder, cause)
-    return encoder
+    transformer, tokenizer = restore_transformer(AutoModel, description["probe"], folder)
+    return Encoder(transformer, tokenizer, EncoderSettings(**description["settings"]))

@@ -24,13 +24,17 @@ _REQUIRED = [name.lower() for name in _HEADER[:-1]]
 
 
 def read(path: Path) -> Iterator[Document]:
-    for row in read_questions(path):
-        question = row.gap_question
-        # A and B must not shape the words: in the snippet-context task a system never sees them.
-        document = split_text(row.id, row.text, whole=[question.pronoun])
-        names = list(compress(question.names, question.answer))
-        document = with_character_clusters(document, [[question.pronoun, *names]] if names else [])
-        yield replace(document, question=question)
+    return map(with_words, read_questions(path))
+
+
+def with_words(row: Document) -> Document:
+    """Split a row's text, and cluster its pronoun with the right name."""
+    question = row.gap_question
+    # A and B must not shape the words: in the snippet-context task a system never sees them.
+    document = split_text(row.id, row.text, whole=[question.pronoun])
+    names = list(compress(question.names, question.answer))
+    document = with_character_clusters(document, [[question.pronoun, *names]] if names else [])
+    return replace(document, question=question)
 
 
 def read_questions(path: Path) -> Iterator[Document]:

@@ -8,6 +8,7 @@ from spanlink.document import Document, GapAnswer, are_gap_rows
 from spanlink.files import write_text
 from spanlink.formats import write_documents
 from spanlink.formats.gap import format_answers
+from spanlink.inference.model import Model
 from spanlink.scoring.bootstrap import gap_intervals
 from spanlink.scoring.gap import answer_from_clusters
 
@@ -16,11 +17,12 @@ def answers_of(responses: Sequence[Document], rule: str) -> dict[str, GapAnswer]
     return {response.id: answer_from_clusters(response, rule) for response in responses}
 
 
-def intervals_of(responses: Sequence[Document], rule: str) -> dict[str, Any]:
-    """The bootstrap intervals of GAP rows, which carry their own key; nothing for others."""
+def gap_details(model: Model, responses: Sequence[Document], rule: str) -> dict[str, Any]:
+    """What must stand beside GAP scores. Responses still carry their rows' right answers."""
     if not are_gap_rows(responses):
         return {}
-    return {"intervals": gap_intervals(key=responses, response=answers_of(responses, rule))}
+    intervals = gap_intervals(key=responses, response=answers_of(responses, rule))
+    return {"setting": model.setting, "rule": rule, "intervals": intervals}
 
 
 def write_predictions(responses: Sequence[Document], stem: Path, rule: str) -> None:

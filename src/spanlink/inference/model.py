@@ -17,6 +17,13 @@ Description = dict[str, Any]
 
 
 class Model(nn.Module, ABC):
+    task = "clusters"
+
+    @property
+    def setting(self) -> str:
+        """On GAP, whether the model is shown the names A and B."""
+        return "snippet-context"
+
     def predict(self, document: Document) -> Document:
         """A copy of `document` that holds the model's clusters in place of its own."""
         return document.with_clusters(self.find_clusters(document) if document.words else ())

@@ -67,7 +67,7 @@ class Aligner(nn.Module):
         return alignment
 
     def align(self, states: Tensor) -> Alignment:
-        """Eq. 2, plus an offset. U and v are stored √size times too large, which steadies Adam's steps."""
+        """Eq. 2, plus an offset. Storing U and v √size times too large steadies Adam's steps."""
         scaled = states / math.sqrt(states.shape[1])
         priors = (scaled @ self.prior).float() + self.offset
         return Alignment(states, scaled @ self.compatibility.T, priors)

@@ -75,7 +75,9 @@ class C2F(Linker[Links]):
         vectors = self.shrink(self.span_scorer.represent(words, spans))  # g, [n_spans, size]
 
         mention_scores = spans.look_up(mention_grid)
-        coarse_scores = self.dropout(self.bilinear(vectors)) @ self.dropout(vectors).T
+        # W is stored √size times too large, which steadies Adam's steps.
+        queries = self.bilinear(vectors) / math.sqrt(vectors.shape[1])
+        coarse_scores = self.dropout(queries) @ self.dropout(vectors).T
         coarse_scores = coarse_scores + mention_scores[:, None] + mention_scores
         coarse_scores = earlier_only(coarse_scores + self.distance_prior(len(vectors)))
         kept_scores, antecedents = best_antecedents(coarse_scores, self.max_antecedents)

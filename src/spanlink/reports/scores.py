@@ -29,9 +29,16 @@ def _cluster_lines(scores: Scores) -> list[str]:
 
 
 def _gap_lines(scores: Scores) -> list[str]:
-    return [
+    bias = f"{scores['bias']:.2f}" if scores["bias"] else "-"
+    lines = [
         f"Masculine F1 {scores['masculine']:6.1f}",
         f"Feminine F1  {scores['feminine']:6.1f}",
-        f"Bias (F/M)   {scores['bias']:6.2f}" if scores["bias"] else f"Bias (F/M)   {'-':>6}",
+        f"Bias (F/M)   {bias:>6}",
         f"Overall F1   {scores['overall']:6.1f}",
     ]
+    if "intervals" in scores:
+        lines[-1] += "   95% interval {:.1f} to {:.1f}".format(*scores["intervals"]["overall"])
+        lines.append(f"Setting: {scores['setting']}")
+    if (ceiling := scores.get("diagnostics", {}).get("candidate_recall")) is not None:
+        lines.append(f"The candidates hold {ceiling:.1f}% of the right names")
+    return lines

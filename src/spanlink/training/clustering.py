@@ -10,15 +10,13 @@ import torch
 from torch import Tensor
 
 from spanlink.document import Document, are_gap_rows
-from spanlink.encoding.encoder import Encoder, EncoderSettings
 from spanlink.encoding.inputs import Segment, words_of
 from spanlink.inference.clustering import ClusteringModel
 from spanlink.networks.decoding import decode
 from spanlink.networks.linker import Links, coreferent, entity_grid
 from spanlink.networks.mba import AlignedLinks
-from spanlink.settings import checking
 from spanlink.training.data import Example
-from spanlink.training.system import Config, SystemModule
+from spanlink.training.system import Config, SystemModule, encoder_for
 
 logger = logging.getLogger(__name__)
 
@@ -40,11 +38,9 @@ class ClusteringModule(SystemModule):
     def build(cls, config: Config, train: Sequence[Document]) -> Self:
         if are_gap_rows(train):
             logger.warning("GAP labels one pronoun a row; training takes all others as unlinked")
-        with checking("encoder"):
-            encoder = Encoder.from_pretrained(EncoderSettings(**config["encoder"]))
         singletons = config["model"]["singletons"]
         model = ClusteringModel(
-            encoder,
+            encoder_for(config),
             network=cls.network_name,
             settings=config["model"]["network"],
             genres=sorted({document.genre for document in train} - {""}),

@@ -13,7 +13,7 @@ from pytorch_lightning.loggers import Logger
 
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.files import cache_folder, write_json
-from spanlink.inference.evaluation import intervals_of, write_predictions
+from spanlink.inference.evaluation import gap_details, write_predictions
 from spanlink.inference.folder import save_model
 from spanlink.progress import track
 from spanlink.settings import checking
@@ -159,11 +159,11 @@ def _score(
             trainer = make_trainer(config["trainer"], precision="32-true", **_WHOLE_SPLITS)
             evaluate = trainer.validate if split == "dev" else trainer.test
             evaluate(module, datamodule=data, verbose=False)
-            evaluation, rule = module.evaluation, config["scoring"]["gap_rule"]
+            evaluation, rule = module.evaluation, module.gap_rule
             write_predictions(evaluation.responses, folder / "predictions" / split, rule)
             metrics[split] = {
                 **evaluation.scores,
-                **intervals_of(evaluation.responses, rule),
+                **gap_details(module.model, evaluation.responses, rule),
                 "diagnostics": evaluation.diagnostics,
             }
             if wandb_logger:

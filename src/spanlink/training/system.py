@@ -13,11 +13,13 @@ from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 
 from spanlink.document import Document, are_gap_rows
+from spanlink.encoding.encoder import Encoder, EncoderSettings
 from spanlink.encoding.inputs import Segment
 from spanlink.errors import SpanlinkError
 from spanlink.inference.model import Model
 from spanlink.scoring.clusters import Scores
 from spanlink.scoring.metrics import ratio
+from spanlink.settings import checking
 from spanlink.training.data import Example
 from spanlink.training.metrics import ClusterMetric, GapMetric
 from spanlink.training.stage import Stage, rate_factor
@@ -52,11 +54,12 @@ class SystemModule(LightningModule, ABC):
         super().__init__()
         self.model = model
         self.evaluation = Evaluation()
+        self.gap_rule: str = config["scoring"]["gap_rule"]
         self._seed = config["seed"]
         # In a dict, so that Lightning leaves them on the CPU.
         self._metrics = {
             "clusters": ClusterMetric(singletons=config["scoring"]["singletons"]),
-            "gap": GapMetric(rule=config["scoring"]["gap_rule"]),
+            "gap": GapMetric(rule=self.gap_rule),
         }
 
     @classmethod
@@ -140,3 +143,8 @@ class SystemModule(LightningModule, ABC):
 
     def _metric(self) -> Any:
         return self._metrics["gap" if are_gap_rows(self.evaluation.responses[:1]) else "clusters"]
+
+
+def encoder_for(config: Config) -> Encoder:
+    with checking("encoder"):
+        return Encoder.from_pretrained(EncoderSettings(**config["encoder"]))

@@ -1,0 +1,23 @@
+# @package _global_
+# The best system for GAP: the mention scorer on an encoder whose upper layers learn with it.
+defaults:
+  - override /data: gap
+  - override /model: mention_scorer
+  - override /encoder: roberta
+  - override /stages: pronouns
+  - _self_
+
+encoder:
+  segment_length: 512
+  trained_layers: 4
+  attention_dropout: 0
+  pooling: first
+  standardise: true
+model:
+  network:
+    hidden_sizes: [256]
+    context: false
+    product_term: true
+    dropout: 0.1
+stages:
+  scorer: {epochs: 3, batch_size: 8, encoder_lr: 5.0e-5, task_lr: 5.0e-4}

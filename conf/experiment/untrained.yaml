@@ -1,0 +1,5 @@
+# @package _global_
+# For pronoun systems with nothing to learn.
+defaults:
+  - override /encoder: bert_uncased
+  - override /stages: none

@@ -1,0 +1,1 @@
+{} # for systems with nothing to learn

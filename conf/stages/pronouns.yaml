@@ -1,0 +1,7 @@
+scorer:
+  epochs: 6
+  fraction: 1.0
+  batch_size: 32
+  encoder_lr: 0.0
+  task_lr: 3.0e-4
+  losses: {antecedent: 1.0}

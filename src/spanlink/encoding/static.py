@@ -1,0 +1,40 @@
+"""Word vectors that ignore context, such as GloVe's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from spanlink.encoding.encoder import Encoder
+from spanlink.formats.vectors import read_vectors
+
+
+class StaticVectors(nn.Module):
+    def __init__(self, words: Sequence[str], table: Tensor) -> None:
+        super().__init__()
+        self.words = list(words)
+        self.size = table.shape[1]
+        self.table = nn.Parameter(table, requires_grad=False)
+        self._rows = {word: row for row, word in reversed(list(enumerate(words)))}
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        words, vectors = zip(*read_vectors(path), strict=True)
+        return cls(words, torch.from_numpy(np.stack(vectors)))
+
+    @classmethod
+    def from_embeddings(cls, encoder: Encoder) -> Self:
+        """The table that a transformer looks its subwords up in."""
+        vocabulary = encoder.segmenter.tokenizer.get_vocab()
+        words = sorted(vocabulary, key=vocabulary.__getitem__)
+        table = torch.as_tensor(encoder.transformer.get_input_embeddings().weight).detach()
+        return cls(words, table[[vocabulary[word] for word in words]] / table.std())
+
+    def forward(self, words: Sequence[str]) -> Tensor:
+        """[n_words, size]: each word as written, else in lower case, else zeros."""
+        found = [self._rows.get(word, self._rows.get(word.lower(), -1)) for word in words]
+        rows = torch.tensor(found, device=self.table.device)
+        return self.table[rows] * (rows >= 0)[:, None]
