@@ -22,7 +22,7 @@ lint: $(READY) ## Run ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY) ## Time each head against its encoder, on OntoGUM dev
+bench: $(READY) ## Time MBA's head against its encoder, on OntoGUM dev
 	$(BIN)/python experiments/head_cost.py $(ARGS)
 
 tables: $(READY) ## Rewrite the docs' tables from experiments/results

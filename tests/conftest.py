@@ -7,7 +7,7 @@ from hypothesis import settings
 from spanlink.cli.main import main
 from spanlink.corpora import load_split
 from spanlink.formats import write_documents
-from support import save_tiny_encoder
+from support import save_tiny_encoder, save_tiny_extractor
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -27,6 +27,11 @@ def _isolated(tmp_path, monkeypatch):
 def encoders(tmp_path_factory):
     families = ("bert", "roberta", "modernbert")
     return {name: str(save_tiny_encoder(name, tmp_path_factory.mktemp(name))) for name in families}
+
+
+@pytest.fixture(scope="session")
+def extractor(encoders, tmp_path_factory):
+    return str(save_tiny_extractor(encoders["bert"], tmp_path_factory.mktemp("extractor")))
 
 
 @pytest.fixture(scope="session")

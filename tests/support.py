@@ -5,11 +5,17 @@ from pathlib import Path
 
 import pytest
 import torch
-from tokenizers import ByteLevelBPETokenizer
-from transformers import AutoConfig, AutoModel, BertTokenizer, RobertaTokenizer
+from tokenizers import AddedToken, ByteLevelBPETokenizer
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForTokenClassification,
+    BertTokenizer,
+    RobertaTokenizer,
+)
 
 from spanlink.cli.configs import for_each_config
-from spanlink.corpora import load_split
+from spanlink.corpora import SPLITS, load_split
 from spanlink.document import Document
 
 ROOT = Path(__file__).parents[1]
@@ -70,5 +76,36 @@ def save_tiny_encoder(family, folder):
     )
     torch.manual_seed(0)
     AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def save_tiny_extractor(bert, folder):
+    """A token classifier, wired so that it finds the words of the sample's A and B names."""
+    tokenizer = BertTokenizer.from_pretrained(bert)
+    rows = [row for split in SPLITS for row in load_split("sample", split, task="pronouns")]
+    names = {
+        word
+        for row in rows
+        for name in row.question.names
+        for word in row.text[slice(*name)].split()
+    }
+    tokenizer.add_tokens([AddedToken(name, single_word=True) for name in sorted(names)])
+    config = AutoConfig.for_model(
+        "bert",
+        vocab_size=len(tokenizer),
+        hidden_size=2,
+        num_hidden_layers=0,
+        num_attention_heads=1,
+        id2label={0: "O", 1: "I-PER"},
+    )
+    model = AutoModelForTokenClassification.from_config(config).requires_grad_(False)
+    embeddings = model.bert.embeddings
+    embeddings.word_embeddings.weight[:] = torch.tensor([9, 0])
+    embeddings.word_embeddings.weight[tokenizer.convert_tokens_to_ids(sorted(names))] = (
+        torch.tensor([0.0, 9])
+    )
+    model.classifier.weight[:] = torch.eye(2)
+    model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

@@ -11,3 +11,6 @@ encoder:
   attention_dropout: 0
   speaker_names: true
   standardise: true
+model:
+  network:
+    span_ratio: 0.4 # the sample is dense with mentions

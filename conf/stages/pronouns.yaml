@@ -1,4 +1,4 @@
-scorer:
+joint:
   epochs: 6
   fraction: 1.0
   batch_size: 32

@@ -71,7 +71,8 @@ def _short_errors() -> Iterator[None]:
 def _resolve(config: DictConfig) -> dict[str, Any]:
     runtime = HydraConfig.get()
     if runtime.runtime.choices["experiment"] is None:
-        # A recipe overrides config groups, which Hydra allows no computed default to do.
+        # A recipe overrides config groups, which Hydra allows no computed default to do. So
+        # overrides must also fit the config without it: a recipe may add no key.
         recipe = f"experiment={config.model.recipe}"
         config = hydra.compose("config", [recipe, *runtime.overrides.task])
     plain: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)

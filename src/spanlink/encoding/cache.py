@@ -10,7 +10,6 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from spanlink.encoding.onednn import fast_linear_layers
 from spanlink.files import replacing
 
 logger = logging.getLogger(__name__)
@@ -54,7 +53,6 @@ def _at_full_precision(compute: Callable[[], Tensor]) -> Tensor:
         torch.no_grad(),
         torch.autocast("cpu", enabled=False),
         torch.autocast("cuda", enabled=False),
-        fast_linear_layers(),
     ):
         return compute().cpu().contiguous()
 

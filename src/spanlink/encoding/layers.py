@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from spanlink.encoding.onednn import fast_linear_layers
 from spanlink.errors import SpanlinkError
 
 
@@ -29,7 +30,8 @@ class LayerStack:
             self.trained_layers.requires_grad_(True)
 
     def run_all(self, subword_ids: Tensor) -> Tensor:
-        states: Tensor = self._transformer(input_ids=subword_ids[None]).last_hidden_state
+        with fast_linear_layers():
+            states: Tensor = self._transformer(input_ids=subword_ids[None]).last_hidden_state
         return states[0]
 
     @torch.no_grad()

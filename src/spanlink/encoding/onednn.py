@@ -1,4 +1,4 @@
-"""Faster frozen layers on AMD processors."""
+"""Faster float32 inference on AMD processors."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -10,7 +10,9 @@ from torch.overrides import TorchFunctionMode
 
 
 def fast_linear_layers() -> AbstractContextManager[object]:
-    """For passes without gradients. torch's usual float32 kernels, MKL's, are slow on AMD."""
+    """torch's usual float32 kernels are MKL's, which run at half of oneDNN's speed on AMD."""
+    if torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
+        return nullcontext()
     is_amd = "AMD" in str(torch.cpu.get_capabilities().get("cpu_name"))
     is_available = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
     return OneDnnLinear() if is_amd and is_available else nullcontext()

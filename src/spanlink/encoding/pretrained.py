@@ -1,5 +1,6 @@
 """Loading Hugging Face models without noise, remote code or long tracebacks."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ def loading(role: str, name: str | Path) -> Iterator[None]:
     """Wrap `from_pretrained` calls, whose failures come as many unrelated exception types."""
     verbosity = transformers_logging.get_verbosity()
     had_setting = _NO_CONVERSION in os.environ
-    transformers_logging.set_verbosity(transformers_logging.ERROR)
+    transformers_logging.set_verbosity(logging.ERROR)
     hook = transformers_logging.set_tqdm_hook(
         lambda factory, args, kwargs: factory(*args, **{**kwargs, "disable": True})
     )

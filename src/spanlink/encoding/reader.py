@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from spanlink.encoding.cache import FeatureCache
+from spanlink.encoding.onednn import fast_linear_layers
 from spanlink.encoding.pretrained import load_tokenizer, loading, window_of
 from spanlink.encoding.segmenter import Segmenter
 from spanlink.encoding.storage import Probe, restore_transformer, save_transformer
@@ -53,8 +54,12 @@ class FrozenReader(nn.Module, ABC):
 
     def read(self, *inputs: Tensor) -> Tensor:
         """`compute`, through the cache."""
-        device = self.transformer.device
-        return self._cache.fetch(inputs, lambda: self.compute(*(x.to(device) for x in inputs)))
+
+        def compute() -> Tensor:
+            with fast_linear_layers():
+                return self.compute(*(tensor.to(self.transformer.device) for tensor in inputs))
+
+        return self._cache.fetch(inputs, compute)
 
     @abstractmethod
     def compute(self, subword_ids: Tensor, /, *more: Tensor) -> Tensor: ...

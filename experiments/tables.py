@@ -1,0 +1,144 @@
+"""Rewrite each `<!-- table NAME -->` block of the docs from the records in results/."""
+
+import json
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md")
+BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+CLUSTERING = {"MBA": "ontogum-mba", "C2F-Coref, shrunk head": "ontogum-c2f"}
+GAP = {
+    "`parallelism`": "gap-parallelism",
+    "`attention_heuristic`": "gap-attention_heuristic",
+    "`mention_scorer_glove`, on spaCy's `en_core_web_md` vectors": "gap-mention_scorer_glove",
+    "`mention_scorer`": "gap-mention_scorer",
+    "`experiment=gap_best`": "gap-best",
+    "MBA from OntoGUM, zero-shot": "gap-mba",
+    "C2F-Coref from OntoGUM, zero-shot": "gap-c2f",
+}
+
+
+def record(name):
+    return json.loads((ROOT / "experiments" / "results" / f"{name}.json").read_text("utf-8"))
+
+
+def markdown(header, rows):
+    lines = [header, ["---", *["---:"] * (len(header) - 1)], *rows]
+    return "".join(f"| {' | '.join(map(cell, line))} |\n" for line in lines)
+
+
+def cell(value):
+    return f"{value:.1f}" if isinstance(value, float) else str(value)
+
+
+def splits():
+    for label, name in CLUSTERING.items():
+        for split, scores in record(name)["metrics"]["ontogum"].items():
+            yield label, split, scores
+
+
+def headline():
+    rows = [
+        [f"{label}, OntoGUM test", "CoNLL F1", scores["conll"]]
+        for label, split, scores in splits()
+        if split == "test"
+    ]
+    for label in ("`mention_scorer`", "`experiment=gap_best`"):
+        overall = record(GAP[label])["metrics"]["gap"]["test"]["overall"]
+        rows.append([f"{label}, GAP test", "F1", overall])
+    return markdown(["System and data", "Metric", "Score"], rows)
+
+
+def ontogum():
+    metrics = ("muc", "b3", "ceafe", "lea", "mentions")
+    rows = [
+        [label, split, *(scores[name]["f1"] for name in metrics), f"**{scores['conll']:.1f}**"]
+        for label, split, scores in splits()
+    ]
+    return markdown(["System", "Split", "MUC", "B³", "CEAF-e", "LEA", "Mentions", "CoNLL"], rows)
+
+
+def pruning():
+    keys = ("gold_mentions", "mention_recall", "recovered_gold_mentions", "antecedent_recall")
+    rows = [
+        [label, *(scores["diagnostics"].get(key, "") for key in keys)]
+        for label, split, scores in splits()
+        if split == "dev"
+    ]
+    header = ["System", "Gold mentions", "Mention recall", "Recovered", "Antecedent recall"]
+    return markdown(header, rows)
+
+
+def head_cost():
+    seconds = record("head-cost")["metrics"]["ontogum"]["dev"]
+    encoder, head = seconds["encoder_seconds"], seconds["head_seconds"]
+    row = [f"{seconds['words']:,}", encoder, head, f"{head / encoder:.1%}"]
+    return markdown(["Words", "Encoder, s", "After the encoder, s", "Share"], [row])
+
+
+def gap():
+    rows = []
+    for label, name in GAP.items():
+        scores = record(name)["metrics"]["gap"]["test"]
+        intervals = scores["intervals"]
+        bias = "{:.2f} ({:.2f}–{:.2f})".format(scores["bias"], *intervals["bias"])
+        overall = "**{:.1f}** ({:.1f}–{:.1f})".format(scores["overall"], *intervals["overall"])
+        rows.append([label, scores["masculine"], scores["feminine"], bias, overall])
+    return markdown(["System", "M", "F", "Bias", "Overall"], rows)
+
+
+def candidates():
+    metrics = record("gap-mention_scorer")["metrics"]["gap"]
+    keys = ("rows_with_right_name", "rows_with_right_candidate", "candidate_recall")
+    rows = [
+        [split, *(scores["diagnostics"][key] for key in keys)] for split, scores in metrics.items()
+    ]
+    return markdown(["Split", "Rows whose answer is A or B", "With a right candidate", "%"], rows)
+
+
+def heads():
+    found = record("gap-attention_heuristic")
+    errors = found["errors_of_best_heads"]
+    rows = [
+        [
+            f"Layer {layer}, head {head}",
+            found["head_accuracy"][layer][head],
+            errors[own],
+            errors["both"],
+        ]
+        for (layer, head), own in zip(
+            found["best_heads"], ("first_only", "second_only"), strict=True
+        )
+    ]
+    return markdown(["Head", "Accuracy", "Errors of its own", "Errors of both"], rows)
+
+
+def runs():
+    rows = []
+    for name in (*CLUSTERING.values(), *GAP.values(), "head-cost"):
+        found = record(name)
+        hardware = "{cpu}, {threads} of {cores} cores".format(**found["hardware"])
+        costs = [
+            found["wall_seconds"] / 60,
+            found.get("cache_seconds", 0.0) / 60,
+            found["peak_memory_gib"],
+        ]
+        rows.append([f"[{name}](../experiments/results/{name}.json)", hardware, *costs])
+    return markdown(["Record", "Hardware", "Minutes", "Of which caching", "Peak GiB"], rows)
+
+
+TABLES = {
+    table.__name__: table
+    for table in (headline, ontogum, pruning, head_cost, gap, candidates, heads, runs)
+}
+
+
+def filled(text):
+    return BLOCK.sub(lambda block: block[1] + TABLES[block[2]]() + block[3], text)
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(filled(page.read_text("utf-8")), "utf-8")
