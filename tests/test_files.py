@@ -9,8 +9,8 @@ from spanlink.files import read_text, replacing
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_is_the_same_however_it_was_saved(tmp_path, encoding, line_end):
-    (tmp_path / "f").write_bytes(f"Zoë’s{line_end}map".encode(encoding))
-    assert read_text(tmp_path / "f") == "Zoë’s\nmap"
+    (tmp_path / "f").write_bytes(f"Zoë’s{line_end * 2}map".encode(encoding))
+    assert read_text(tmp_path / "f") == "Zoë’s\n\nmap"
 
 
 def test_damaged_utf8_is_reported_with_its_line(tmp_path):

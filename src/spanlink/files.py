@@ -46,7 +46,7 @@ def read_text(path: Path) -> str:
         raise FileError(path, "not a text file")
     if encoding == "cp1252":
         logger.warning("%s is not UTF-8; reading it as Windows-1252", path)
-    return re.sub(r"\r\r?\n?", "\n", text).rstrip("\x1a")
+    return re.sub(r"\r\r?\n|\r", "\n", text).rstrip("\x1a")
 
 
 def _detect_encoding(data: bytes) -> str:

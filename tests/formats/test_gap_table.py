@@ -54,3 +54,9 @@ def test_a_wrong_offset_names_the_row_and_both_strings(tmp_path):
 def test_answers_ignore_case_and_keep_the_first_row_of_an_id(tmp_path):
     (tmp_path / "a.tsv").write_text("r1\ttrue\tFALSE\nr1\tFALSE\tTRUE\nr2\tmaybe\tTRUE\n")
     assert gap.read_answers(tmp_path / "a.tsv") == {"r1": (True, False), "r2": (None, True)}
+
+
+@pytest.mark.parametrize("text", [f"{HEADER}\n{ROW}", "B,note,ID,A\nFALSE,x,r1,TRUE"])
+def test_a_header_says_which_columns_hold_the_answers(tmp_path, text):
+    (tmp_path / "a.tsv").write_text(text)
+    assert gap.read_answers(tmp_path / "a.tsv") == {"r1": (True, False)}

@@ -16,7 +16,7 @@ def test_the_e2e_coref_layout_counts_words_inclusively(tmp_path):
         "doc_key": "nw/wsj_0",
         "sentences": [["Old", "Tom", "left"], ["He", "ran"]],
         "speakers": [["-", "-", "-"], ["Al", "Al"]],
-        "clusters": [[[0, 1], [3, 3]]],
+        "clusters": [[[0, 1], [3.0, 3.0]]],
     }
     found = read(tmp_path, record)
     assert found.clusters == (((0, 2), (3, 4)),)

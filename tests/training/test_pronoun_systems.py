@@ -83,7 +83,8 @@ def test_the_mention_scorer_overfits_the_sample(train):
     result = train(
         "model=mention_scorer",
         *data,
-        "stages.joint.epochs=40",
+        "stages.joint.epochs=10",
+        "stages.joint.batch_size=6",
         "model.network.dropout=0",
         "stages.joint.task_lr=1e-3",
     )

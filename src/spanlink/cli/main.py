@@ -1,5 +1,6 @@
 """The entry point: it runs a subcommand, and turns a user's mistake into a short message."""
 
+import io
 import logging
 import signal
 import sys
@@ -14,6 +15,8 @@ from spanlink.progress import console
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse_arguments(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a path may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _messages_on_stderr():
             # Imported late, so that light commands do not wait for torch.

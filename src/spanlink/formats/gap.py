@@ -96,12 +96,15 @@ def read_answers(path: Path) -> dict[str, tuple[bool | None, bool | None]]:
     lines = read_text(path).split("\n")
     delimiter = next((d for d in "\t;,|" if any(line.count(d) >= 2 for line in lines)), "\t")
     answers: dict[str, tuple[bool | None, bool | None]] = {}
-    for number, cells in split_rows(path, lines, 0, delimiter):
-        if cells[0].strip().lower() == "id":
+    columns = None  # those of the id, A and B, once a header has named them
+    for number, raw_cells in split_rows(path, lines, 0, delimiter):
+        cells = dict(enumerate(cell.strip() for cell in raw_cells))
+        if "id" in (names := [cell.lower() for cell in cells.values()]):
+            columns = _answer_columns(names)
             continue
-        if any(cell.strip() for cell in cells[3:]):
+        if columns is None and any(cell for column, cell in cells.items() if column > 2):
             raise FileError(path, f"expected the columns ID, A and B, found {len(cells)}", number)
-        row_id, a, b, *_ = (cell.strip() for cell in [*cells, "", ""])
+        row_id, a, b = (cells.get(column, "") for column in columns or range(3))
         labels = parse_truth(a), parse_truth(b)
         if None in labels:
             logger.warning("%s:%d: expected TRUE or FALSE, found %r and %r", path, number, a, b)
@@ -109,6 +112,13 @@ def read_answers(path: Path) -> dict[str, tuple[bool | None, bool | None]]:
             logger.warning("%s:%d: %s is answered twice; the first counts", path, number, row_id)
         answers.setdefault(row_id, labels)
     return answers
+
+
+def _answer_columns(names: list[str]) -> list[int] | None:
+    for wanted in (("id", "a-coref", "b-coref"), ("id", "a", "b")):
+        if set(wanted) <= set(names):
+            return [names.index(name) for name in wanted]
+    return None
 
 
 def format_answers(answers: Mapping[str, GapAnswer]) -> str:

@@ -124,9 +124,13 @@ def _strings(value: object, label: str) -> list[str]:
 
 def _span(value: object) -> Span:
     ends = [value.get("start"), value.get("end")] if isinstance(value, dict) else value
-    if not isinstance(ends, list) or [type(end) for end in ends] != [int, int]:
+    if not isinstance(ends, list) or list(map(_is_whole, ends)) != [True, True]:
         raise SpanlinkError(f"a span must be two whole numbers, not {value!r:.40}")
-    return Span(*ends)
+    return Span(*map(int, ends))
+
+
+def _is_whole(value: object) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
