@@ -20,4 +20,4 @@ model:
     product_term: true
     dropout: 0.1
 stages:
-  joint: {epochs: 3, batch_size: 8, encoder_lr: 5.0e-5, task_lr: 5.0e-4}
+  joint: {epochs: 2, batch_size: 8, encoder_lr: 5.0e-5, task_lr: 5.0e-4}

@@ -9,3 +9,4 @@ encoder:
   segment_length: 512
   trained_layers: 0
   pooling: first
+  standardise: true

@@ -9,4 +9,4 @@ network:
   hidden_sizes: [1000, 500, 500]
   context: true # vectors of the words around each mention, of its sentence and of the text
   product_term: false # the product of the two mentions' first vectors
-  dropout: 0.5
+  dropout: 0.2

@@ -1,5 +1,5 @@
 joint:
-  epochs: 6
+  epochs: 4
   fraction: 1.0
   batch_size: 32
   encoder_lr: 0.0

@@ -15,6 +15,7 @@ from spanlink.errors import SpanlinkError
 
 _MAX_SUBWORDS_PER_WORD = 16
 _MIN_SEGMENT_LENGTH = 8
+_MAX_KNOWN_WORDS = 200_000
 _QUOTES = str.maketrans({"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'"})
 # Byte-level vocabularies encode spaces, so give them the spacing that they were trained on.
 _NO_SPACE_BEFORE = re.compile(r"[.,;:!?%)\]}-]|\.\.\.|'(s|m|d|re|ve|ll)|n't", re.IGNORECASE)
@@ -34,6 +35,7 @@ class Segmenter:
             )
         self.tokenizer = tokenizer
         self._speaker_names = speaker_names
+        self._known: dict[str, list[int]] = {}  # most words recur, and the tokenizer is slow
         probe = tokenizer("a", return_special_tokens_mask=True)
         is_special = probe["special_tokens_mask"]
         self._prefix = probe["input_ids"][: is_special.index(0)]
@@ -73,18 +75,18 @@ class Segmenter:
         )
 
     def _tokenize(self, strings: list[str]) -> list[list[int]]:
-        if not strings:
-            return []
-        distinct = list(dict.fromkeys(strings))
-        encoded = self.tokenizer(
-            distinct,
-            add_special_tokens=False,
-            split_special_tokens=True,  # "[SEP]" typed in a text is text
-            truncation=True,
-            max_length=self._longest_word,
-        )
-        ids = dict(zip(distinct, encoded["input_ids"], strict=True))
-        return [ids[string] or [self.tokenizer.unk_token_id] for string in strings]
+        if len(self._known) > _MAX_KNOWN_WORDS:
+            self._known.clear()
+        if unknown := list(set(strings).difference(self._known)):
+            encoded = self.tokenizer(
+                unknown,
+                add_special_tokens=False,
+                split_special_tokens=True,  # "[SEP]" typed in a text is text
+                truncation=True,
+                max_length=self._longest_word,
+            )
+            self._known.update(zip(unknown, encoded["input_ids"], strict=True))
+        return [self._known[string] or [self.tokenizer.unk_token_id] for string in strings]
 
     def _turn_openings(self, document: Document) -> dict[int, list[int]]:
         """The subwords of "Name:" to insert before each word at which a speaker starts."""
