@@ -85,8 +85,9 @@ def gap():
         intervals = scores["intervals"]
         bias = "{:.2f} ({:.2f}–{:.2f})".format(scores["bias"], *intervals["bias"])
         overall = "**{:.1f}** ({:.1f}–{:.1f})".format(scores["overall"], *intervals["overall"])
-        rows.append([label, scores["masculine"], scores["feminine"], bias, overall])
-    return markdown(["System", "M", "F", "Bias", "Overall"], rows)
+        nested = scores["overall_by_rule"]["nested"]
+        rows.append([label, scores["masculine"], scores["feminine"], bias, overall, nested])
+    return markdown(["System", "M", "F", "Bias", "Overall", "By `nested`"], rows)
 
 
 def candidates():

@@ -10,7 +10,7 @@ from spanlink.formats import write_documents
 from spanlink.formats.gap import format_answers
 from spanlink.inference.model import Model
 from spanlink.scoring.bootstrap import gap_intervals
-from spanlink.scoring.gap import answer_from_clusters
+from spanlink.scoring.gap import RULES, answer_from_clusters, score_gap
 
 
 def answers_of(responses: Sequence[Document], rule: str) -> dict[str, GapAnswer]:
@@ -21,8 +21,15 @@ def gap_details(model: Model, responses: Sequence[Document], rule: str) -> dict[
     """What must stand beside GAP scores. Responses still carry their rows' right answers."""
     if not are_gap_rows(responses):
         return {}
-    intervals = gap_intervals(key=responses, response=answers_of(responses, rule))
-    return {"setting": model.setting, "rule": rule, "intervals": intervals}
+    answers = {name: answers_of(responses, name) for name in RULES}
+    return {
+        "setting": model.setting,
+        "rule": rule,
+        "intervals": gap_intervals(key=responses, response=answers[rule]),
+        "overall_by_rule": {
+            name: score_gap(key=responses, response=answers[name])["overall"] for name in RULES
+        },
+    }
 
 
 def write_predictions(responses: Sequence[Document], stem: Path, rule: str) -> None:
