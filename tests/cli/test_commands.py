@@ -29,6 +29,7 @@ def test_a_sweep_names_its_failed_job_and_finishes_the_others(spanlink, quick):
     result = spanlink("train", *quick, "-m", "encoder.trained_layers=9,1")
     assert result.status == 1
     assert "1 of the sweep's jobs failed" in result.err
+    assert Path("run/multirun.yaml").exists()
     assert [path.parent.name for path in Path("run").glob("*/metrics.json")] == ["1"]
 
 
@@ -52,6 +53,7 @@ def test_a_sweep_names_its_failed_job_and_finishes_the_others(spanlink, quick):
         (["model.network.features=[colour]"], "pair features must be"),
         (["+model.network.colour=1"], "colour"),
         (["+model.losses.joint.style=1"], "has no style loss"),
+        (["+trainer.max_epochs=1"], "trainer.max_epochs is set by each stage"),
         (["trainer.devices=2"], "one device"),
         (["scoring.gap_rule=near"], "unknown GAP rule"),
         (["logger.mode=loud"], "logger.mode must be"),

@@ -92,6 +92,12 @@ def test_the_mention_scorer_overfits_the_sample(train):
     assert read("run/metrics.json")["dev"]["overall"] >= 95
 
 
+def test_training_survives_rows_without_candidates(train):
+    write_documents([read_row("x", "[A the cook] saw [b the maid] as [p she] left.")], "rows.tsv")
+    result = train("model=mention_scorer", "data=files", "data.train=rows.tsv", "data.dev=rows.tsv")
+    assert "hold 0.0% of the right names" in result.out
+
+
 def test_a_second_run_computes_no_frozen_feature_again(train, tmp_path):
     train("model=mention_scorer")
     entries = {

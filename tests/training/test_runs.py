@@ -10,6 +10,7 @@ import torch
 from filelock import FileLock
 from safetensors.torch import load_file
 
+from spanlink.corpora import load_split
 from spanlink.formats import read_documents, write_documents
 from spanlink.training import ClusteringModule
 from spanlink.training.system import Evaluation
@@ -141,3 +142,10 @@ def test_singletons_are_predicted_if_the_corpus_marks_them(spanlink, quick, two_
     write_documents(marked, "marked.jsonl")
     spanlink("train", *quick, "data.train=marked.jsonl", "run_dir=marked")
     assert read("marked/model/model.json")["model"]["singletons"] is True
+
+
+def test_a_clustering_model_trains_on_gap_rows_with_a_warning(spanlink, quick):
+    write_documents(load_split("sample", "dev", task="pronouns"), "rows.tsv")
+    result = spanlink("train", *quick, "data.train=rows.tsv", "data.dev=rows.tsv")
+    assert "takes all others as unlinked" in result.err
+    assert "Overall F1" in result.out

@@ -44,6 +44,9 @@ def for_each_config(
             failures.append(f"{label}: {error}" if multirun else str(error))
 
     quoted = [_quote_path(override, multirun) for override in overrides]
+    if multirun:  # Hydra's summary of the sweep goes beside its jobs
+        folders = (o for o in quoted if o.startswith("run_dir='") and "$" not in o)
+        quoted += [folder.replace("run_dir", "hydra.sweep.dir", 1) for folder in folders]
     with _short_errors(), _hydra_arguments(["--multirun", *quoted] if multirun else quoted):
         task()
     if failures:

@@ -4,19 +4,15 @@ import logging
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import torch
-from hydra.utils import get_class
-from pydantic import BaseModel, Field, StrictBool, StrictInt
 from pytorch_lightning.loggers import Logger
 
-from spanlink.errors import SpanlinkError, first_line
 from spanlink.files import cache_folder, write_json
 from spanlink.inference.evaluation import gap_details, write_predictions
 from spanlink.inference.folder import save_model
 from spanlink.progress import track
-from spanlink.settings import checking
+from spanlink.training.assembly import assemble, check_settings
 from spanlink.training.checkpoints import Checkpoints
 from spanlink.training.data import CorefDataModule
 from spanlink.training.reporter import Reporter, flatten, logged_values
@@ -31,18 +27,6 @@ logger = logging.getLogger(__name__)
 _WHOLE_SPLITS = {"limit_val_batches": 1.0, "limit_test_batches": 1.0}
 
 
-class _ScoringSettings(BaseModel):
-    singletons: StrictBool
-    gap_rule: str
-
-
-class _RunSettings(BaseModel):
-    """The keys that no other class checks."""
-
-    seed: Annotated[StrictInt, Field(ge=0, lt=2**63)]
-    scoring: _ScoringSettings
-
-
 @dataclass(kw_only=True)
 class Outcome:
     metrics: dict[str, dict[str, Any]]  # by split
@@ -53,12 +37,11 @@ def run_training(config: Config) -> Outcome:
     folder = Path(config["run_dir"]).expanduser()
     with quiet_lightning():
         # Everything that the user can get wrong comes before the folder and the slow work.
-        with checking(""):
-            _RunSettings(**config)
+        check_settings(config)
         check_folder(folder, config)
         check_tracking(config)
         trainer = make_trainer(config["trainer"])
-        data, module, stages = _build(config)
+        data, module, stages = assemble(config)
         with claiming(folder, config), tracking(config, folder) as wandb_logger:
             module.to(trainer.strategy.root_device)
             details = {"precision": trainer.precision, **_prepare(config, data, module)}
@@ -69,32 +52,6 @@ def run_training(config: Config) -> Outcome:
             write_json(folder / "metrics.json", metrics)
             write_json(folder / "details.json", details)
     return Outcome(metrics=metrics, details=details)
-
-
-def _build(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]]:
-    try:
-        stages = [_stage(name, settings) for name, settings in config["stages"].items()]
-        options = {key: value for key, value in config["data"].items() if key != "recipe"}
-        data = CorefDataModule(seed=config["seed"], **options)
-        torch.manual_seed(config["seed"])
-        system = get_class(config["model"]["module"])
-        if not issubclass(system, SystemModule):
-            raise SpanlinkError(f"model.module must name a system, not {system.__name__}")
-        module = system.build(config, data.documents["train"])
-    except (TypeError, ValueError, ImportError) as error:
-        raise SpanlinkError(f"invalid config: {first_line(error)}") from error
-    for stage in stages:
-        if unknown := sorted(stage.losses.keys() - set(module.loss_names())):
-            raise SpanlinkError(
-                f"stage {stage.name}: model={config['model']['name']} has no {unknown[0]} loss; "
-                f"it has {', '.join(module.loss_names()) or 'none'}"
-            )
-    return data, module, [stage for stage in stages if stage.epochs]
-
-
-def _stage(name: str, settings: dict[str, Any]) -> Stage:
-    with checking(f"stages.{name}"):
-        return Stage(name=name, **settings)
 
 
 def _prepare(config: Config, data: CorefDataModule, module: SystemModule) -> dict[str, Any]:

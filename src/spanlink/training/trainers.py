@@ -18,6 +18,8 @@ _OURS = {
     "enable_model_summary": False,
     "num_sanity_val_steps": 0,
 }
+# Each stage sets its own length, and each epoch must end in a score on dev.
+_RESERVED = ("max_epochs", "check_val_every_n_epoch", "logger", "callbacks", "plugins")
 _EXPECTED_WARNINGS = (
     r".*does not have many workers",  # examples are ready-made
     r".*module\(s\) in eval mode",  # the frozen layers
@@ -28,6 +30,10 @@ _EXPECTED_WARNINGS = (
 
 def make_trainer(settings: dict[str, Any], **options: Any) -> Trainer:
     """`settings` is the `trainer` config group, which holds arguments of Lightning's Trainer."""
+    if taken := [key for key in _RESERVED if key in settings]:
+        raise SpanlinkError(f"trainer.{taken[0]} is set by each stage; see stages.* and logger.*")
+    if settings.get("limit_val_batches") == 0:
+        raise SpanlinkError("trainer.limit_val_batches cannot be 0: dev scores choose the model")
     arguments = {**_OURS, "logger": False, **settings, **options}
     if arguments["precision"] == "auto":
         is_fast = _has_fast_bfloat16(arguments["accelerator"])

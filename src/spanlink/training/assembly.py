@@ -1,0 +1,56 @@
+"""From a run's config to its DataModule, its LightningModule and its stages."""
+
+from typing import Annotated, Any
+
+import torch
+from hydra.utils import get_class
+from pydantic import BaseModel, Field, StrictBool, StrictInt
+
+from spanlink.errors import SpanlinkError, first_line
+from spanlink.settings import checking
+from spanlink.training.data import CorefDataModule
+from spanlink.training.stage import Stage
+from spanlink.training.system import Config, SystemModule
+
+
+class _ScoringSettings(BaseModel):
+    singletons: StrictBool
+    gap_rule: str
+
+
+class _RunSettings(BaseModel):
+    """The keys that no other class checks."""
+
+    seed: Annotated[StrictInt, Field(ge=0, lt=2**63)]
+    scoring: _ScoringSettings
+
+
+def check_settings(config: Config) -> None:
+    with checking(""):
+        _RunSettings(**config)
+
+
+def assemble(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]]:
+    try:
+        stages = [_stage(name, settings) for name, settings in config["stages"].items()]
+        options = {key: value for key, value in config["data"].items() if key != "recipe"}
+        data = CorefDataModule(seed=config["seed"], **options)
+        torch.manual_seed(config["seed"])
+        system = get_class(config["model"]["module"])
+        if not issubclass(system, SystemModule):
+            raise SpanlinkError(f"model.module must name a system, not {system.__name__}")
+        module = system.build(config, data.documents["train"])
+    except (TypeError, ValueError, ImportError) as error:
+        raise SpanlinkError(f"invalid config: {first_line(error)}") from error
+    for stage in stages:
+        if unknown := sorted(stage.losses.keys() - set(module.loss_names())):
+            raise SpanlinkError(
+                f"stage {stage.name}: model={config['model']['name']} has no {unknown[0]} loss; "
+                f"it has {', '.join(module.loss_names()) or 'none'}"
+            )
+    return data, module, [stage for stage in stages if stage.epochs]
+
+
+def _stage(name: str, settings: dict[str, Any]) -> Stage:
+    with checking(f"stages.{name}"):
+        return Stage(name=name, **settings)
