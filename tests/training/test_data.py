@@ -37,7 +37,7 @@ def test_long_documents_are_split_aloud_for_training_and_never_for_scoring(data,
     assert "split into" in caplog.text
     assert max(len(example.segments) for (example,) in loader) == 2
     assert sorted(words_in(loader)) == sorted(all_words(data.documents["train"]))
-    assert len(data.val_dataloader()) == len(data.documents["dev"])
+    assert sum(map(len, data.val_dataloader())) == len(data.documents["dev"])
     assert words_in(data.val_dataloader()) == all_words(data.documents["dev"])
 
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from spanlink.document import Document, Span
-from spanlink.networks.tensors import N_BUCKETS, bucket, rows
+from spanlink.networks.tensors import N_BUCKETS, bucket, rows, with_dummy
 from spanlink.settings import DropoutRate
 
 _N_OWN_VIEWS, _N_CONTEXT_VIEWS = 3, 7
@@ -68,6 +68,13 @@ class MentionScorer(nn.Module):
         for layer in self.layers:
             hidden = layer(self.dropout(hidden.relu()))
         return list(hidden.squeeze(1).float().split(counts))
+
+    def choose(self, snippets: Sequence[Snippet]) -> list[Span | None]:
+        """Each snippet's best candidate, or None where the dummy wins."""
+        return [
+            [None, *snippet.candidates][int(with_dummy(scores).argmax())]
+            for snippet, scores in zip(snippets, self(snippets), strict=True)
+        ]
 
     def features(self, snippet: Snippet) -> tuple[Tensor, Tensor, Tensor]:
         """Of the pronoun, [1, size], and of the candidates and pairs, [n_candidates, size]."""

@@ -62,7 +62,10 @@ class ClusteringModule(SystemModule):
             for name in names
         }
 
-    def respond(self, example: Example, tallies: Counter[str]) -> Document:
+    def respond(self, batch: Sequence[Example], tallies: Counter[str]) -> list[Document]:
+        return [self._respond_to(example, tallies) for example in batch]
+
+    def _respond_to(self, example: Example, tallies: Counter[str]) -> Document:
         if not example.segments:
             return example.document
         links, entities = self._link(example)

@@ -20,6 +20,8 @@ from spanlink.training.stage import Stage
 
 logger = logging.getLogger(__name__)
 
+_SCORING_BATCH_SIZE = 32
+
 
 @dataclass
 class Example:
@@ -75,10 +77,10 @@ class CorefDataModule(LightningDataModule):
         return _loader(pieces, batch_size=stage.batch_size, sampler=order)
 
     def val_dataloader(self) -> DataLoader[Example]:
-        return _loader(self._whole["dev"])
+        return _loader(self._whole["dev"], batch_size=_SCORING_BATCH_SIZE)
 
     def test_dataloader(self) -> DataLoader[Example]:
-        return _loader(self._whole["test"])
+        return _loader(self._whole["test"], batch_size=_SCORING_BATCH_SIZE)
 
     def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
         return batch  # models move what they need

@@ -36,12 +36,16 @@ class PronounModule(SystemModule):
     def losses(self, batch: Sequence[Example], names: Collection[str]) -> dict[str, Tensor]:
         return {}
 
-    def respond(self, example: Example, tallies: Counter[str]) -> Document:
-        document = example.document
-        are_right = self.are_right(document, self.model.candidates(document))
-        tallies["rows_with_right_name"] += any(document.gap_question.answer)
-        tallies["rows_with_right_candidate"] += any(are_right)
-        return self.model.predict(document)
+    def respond(self, batch: Sequence[Example], tallies: Counter[str]) -> list[Document]:
+        documents = [example.document for example in batch]
+        for document in documents:
+            are_right = self.are_right(document, self.model.candidates(document))
+            tallies["rows_with_right_name"] += any(document.gap_question.answer)
+            tallies["rows_with_right_candidate"] += any(are_right)
+        return self.predict_rows(documents)
+
+    def predict_rows(self, documents: Sequence[Document]) -> list[Document]:
+        return [self.model.predict(document) for document in documents]
 
     def are_right(self, document: Document, candidates: Sequence[Span]) -> list[bool]:
         """Whether each candidate stands for the right name, and for no wrong one."""

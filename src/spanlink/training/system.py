@@ -78,8 +78,8 @@ class SystemModule(LightningModule, ABC):
         """Each named loss, [batch_size]."""
 
     @abstractmethod
-    def respond(self, example: Example, tallies: Counter[str]) -> Document:
-        """Predict a whole document, and add to the tallies."""
+    def respond(self, batch: Sequence[Example], tallies: Counter[str]) -> list[Document]:
+        """Predict whole documents, and add to the tallies."""
 
     def tune(self, dev: Sequence[Document]) -> dict[str, Any]:
         """Make any choice that needs no gradient, before the stages. Return what was found."""
@@ -109,9 +109,9 @@ class SystemModule(LightningModule, ABC):
             metric.reset()
 
     def validation_step(self, batch: list[Example]) -> None:
-        for example in batch:
-            response = self.respond(example, self.evaluation.tallies)
-            self.evaluation.responses.append(response)
+        responses = self.respond(batch, self.evaluation.tallies)
+        self.evaluation.responses += responses
+        for example, response in zip(batch, responses, strict=True):
             self._metric().update(key=example.document, response=response)
 
     def on_validation_epoch_end(self) -> None:

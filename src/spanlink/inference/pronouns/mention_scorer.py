@@ -47,8 +47,7 @@ class MentionScorerModel(PronounModel):
         return Snippet(document=document, candidates=candidates, words=words, attention=attention)
 
     def choose(self, document: Document, candidates: Sequence[Span]) -> Span | None:
-        (scores,) = self.network([self.snippet(document, candidates)])
-        return candidates[int(scores.argmax())] if scores.max() > 0 else None
+        return self.network.choose([self.snippet(document, candidates)])[0]
 
     def fill_cache(self, document: Document) -> None:
         candidates = self.candidates(document)
