@@ -12,6 +12,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
+for_task: null # which models the recipe suits: clusters or pronouns. null: any
 seed: 0
 run_dir: null # null: runs/MODEL-DATA-TIME. A folder that holds this same run resumes it
 cache_dir: null # for frozen features. null: the user's cache folder

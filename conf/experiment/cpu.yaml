@@ -6,6 +6,7 @@ defaults:
   - override /stages: cpu
   - _self_
 
+for_task: clusters
 encoder:
   segment_length: 512
   dropped_layers: 2

@@ -7,6 +7,7 @@ defaults:
   - override /stages: pronouns
   - _self_
 
+for_task: pronouns
 encoder:
   segment_length: 512
   trained_layers: 4

@@ -8,5 +8,6 @@ defaults:
   - override /stages: paper
   - _self_
 
+for_task: clusters
 encoder:
   segment_length: 384

@@ -6,6 +6,7 @@ defaults:
   - override /stages: sample
   - _self_
 
+for_task: clusters
 encoder:
   trained_layers: 3
   attention_dropout: 0

@@ -3,3 +3,6 @@
 defaults:
   - override /encoder: bert_uncased
   - override /stages: none
+  - _self_
+
+for_task: pronouns

@@ -19,5 +19,6 @@ def checking(section: str) -> Iterator[None]:
     except ValidationError as error:
         fault = error.errors()[0]
         key = ".".join([section, *map(str, fault["loc"])]).strip(".")
-        found = "" if fault["type"].startswith("missing") else f", not {fault['input']!r:.40}"
+        has_value = not fault["type"].startswith(("missing", "unexpected"))
+        found = f", not {fault['input']!r:.40}" if has_value else ""
         raise SpanlinkError(f"{key}: {fault['msg'].lower()}{found}") from error

@@ -160,7 +160,8 @@ def test_a_clustering_model_is_scored_on_gap_rows_zero_shot(spanlink, quick):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        (["model=parallelism", "model.parser=xx_absent"], "python -m spacy download xx_absent"),
+        (["model=parallelism", "model.parser=xx_absent"], "-m spacy download xx_absent"),
+        (["model=mention_scorer", "experiment=cpu"], "no recipe for model=mention_scorer"),
         (["model=attention_heuristic", "model.head=[9,0]"], "model.head must be from"),
         (["model=mention_scorer", "data.task=clusters"], "needs GAP rows"),
         (["model=mention_scorer", "model.candidates.types=[PERSON]"], "are: PER"),

@@ -78,6 +78,11 @@ def _resolve(config: DictConfig) -> dict[str, Any]:
         # overrides must also fit the config without it: a recipe may add no key.
         recipe = f"experiment={config.model.recipe}"
         config = hydra.compose("config", [recipe, *runtime.overrides.task])
+    if config.for_task not in (None, config.model.task):
+        raise SpanlinkError(
+            f"experiment={runtime.runtime.choices['experiment']} is no recipe for "
+            f"model={config.model.name}; leave one of the two out"
+        )
     plain: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     if runtime.mode == RunMode.MULTIRUN:
         plain["run_dir"] = str(Path(plain["run_dir"] or runtime.sweep.dir) / str(runtime.job.num))

@@ -1,5 +1,6 @@
 """The parallelism baseline, on a spaCy parser."""
 
+import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -43,9 +44,7 @@ def load_parser(name: str) -> "Language":
     """An installed spaCy pipeline. Models keep its name alone, as its files can name code."""
     import spacy  # slow to load, and opening any model folder imports this module
 
-    advice = (
-        f"Install it with `python -m spacy download {name}`, or with spanlink's `parser` extra."
-    )
+    advice = f"Install it with `{sys.executable} -m spacy download {name}`, or the `parser` extra."
     if name not in spacy.util.get_installed_models():
         raise SpanlinkError(f"the spaCy pipeline {name!r} is not installed\n{advice}")
     try:
