@@ -14,7 +14,8 @@ CHOICES = [
 
 @pytest.mark.parametrize("choice", CHOICES)
 def test_every_choice_composes_into_valid_settings(choice):
-    config = config_for(choice)
+    is_for_pronouns = choice in ("experiment=pronouns", "experiment=untrained")
+    config = config_for(choice, *["model=mention_scorer"] * is_for_pronouns)
     assert EncoderSettings(**config["encoder"]).name
     assert all(Stage(name=name, **stage).epochs >= 0 for name, stage in config["stages"].items())
 
