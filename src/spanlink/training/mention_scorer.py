@@ -14,7 +14,6 @@ from spanlink.encoding.encoder import Encoder
 from spanlink.encoding.static import StaticVectors
 from spanlink.inference.pronouns.mention_scorer import MentionScorerModel
 from spanlink.networks.linker import marginal_loss
-from spanlink.networks.mention_scorer import Snippet
 from spanlink.training.data import Example
 from spanlink.training.pronouns import PronounModule, candidates_for
 from spanlink.training.system import Config, encoder_for
@@ -41,23 +40,12 @@ class MentionScorerModule(PronounModule):
 
     def losses(self, batch: Sequence[Example], names: Collection[str]) -> dict[str, Tensor]:
         """-log of the probability of any right candidate, or of the dummy if none is right."""
-        snippets = self._snippets([example.document for example in batch])
+        snippets = [self.model.snippet(*self.model.row(example.document)) for example in batch]
         losses = []
         for snippet, scores in zip(snippets, self.model.network(snippets), strict=True):
             are_right = self.are_right(snippet.document, snippet.candidates)
             losses.append(marginal_loss(scores[None], scores.new_tensor([are_right]).bool()))
         return {"antecedent": torch.stack(losses)}
-
-    def predict_rows(self, documents: Sequence[Document]) -> list[Document]:
-        """All at once: one snippet is too little work for each read of the weights."""
-        choices = self.model.network.choose(self._snippets(documents))
-        return [
-            document.with_clusters([] if choice is None else [[choice, document.pronoun]])
-            for document, choice in zip(documents, choices, strict=True)
-        ]
-
-    def _snippets(self, documents: Sequence[Document]) -> list[Snippet]:
-        return [self.model.snippet(row, self.model.candidates(row)) for row in documents]
 
 
 class StaticMentionScorerModule(MentionScorerModule):

@@ -37,15 +37,12 @@ class PronounModule(SystemModule):
         return {}
 
     def respond(self, batch: Sequence[Example], tallies: Counter[str]) -> list[Document]:
-        documents = [example.document for example in batch]
-        for document in documents:
-            are_right = self.are_right(document, self.model.candidates(document))
-            tallies["rows_with_right_name"] += any(document.gap_question.answer)
-            tallies["rows_with_right_candidate"] += any(are_right)
-        return self.predict_rows(documents)
-
-    def predict_rows(self, documents: Sequence[Document]) -> list[Document]:
-        return [self.model.predict(document) for document in documents]
+        rows = [self.model.row(example.document) for example in batch]
+        for row in rows:
+            tallies["rows_with_right_name"] += any(row.document.gap_question.answer)
+            tallies["rows_with_right_candidate"] += any(self.are_right(*row))
+        linked = zip(rows, self.model.link(rows), strict=True)
+        return [row.document.with_clusters(clusters) for row, clusters in linked]
 
     def are_right(self, document: Document, candidates: Sequence[Span]) -> list[bool]:
         """Whether each candidate stands for the right name, and for no wrong one."""

@@ -44,7 +44,7 @@ def run_training(config: Config) -> Outcome:
         data, module, stages = assemble(config)
         with claiming(folder, config), tracking(config, folder) as wandb_logger:
             module.to(trainer.strategy.root_device)
-            details = {"precision": trainer.precision, **_prepare(config, data, module)}
+            details = {"precision": trainer.precision, **_prepare(config, data, module, stages)}
             if stages:
                 details |= _fit(config, data, module, stages, folder, wandb_logger)
             save_model(module.model, folder / "model")
@@ -54,13 +54,14 @@ def run_training(config: Config) -> Outcome:
     return Outcome(metrics=metrics, details=details)
 
 
-def _prepare(config: Config, data: CorefDataModule, module: SystemModule) -> dict[str, Any]:
+def _prepare(
+    config: Config, data: CorefDataModule, module: SystemModule, stages: list[Stage]
+) -> dict[str, Any]:
     began = time.perf_counter()
     data.segment_with(module.segment)
     root = Path(config["cache_dir"] or cache_folder() / "features").expanduser()
     module.model.cache_in(root)
-    is_trained = any(stage["epochs"] for stage in config["stages"].values())
-    for split in ("train", "dev") if is_trained else ("dev",):
+    for split in ("train", "dev") if stages else ("dev",):
         documents = [document for document in data.documents[split] if document.words]
         logger.info("Preparing the %d %s documents", len(documents), split)
         for document in track(documents, "Caching frozen features"):

@@ -8,7 +8,7 @@ from spanlink.document import Document, Span
 from spanlink.encoding.attention import AttentionReader
 from spanlink.errors import SpanlinkError
 from spanlink.inference.model import Description
-from spanlink.inference.pronouns.base import PronounModel
+from spanlink.inference.pronouns.base import PronounModel, Row
 from spanlink.inference.pronouns.candidates import Candidates
 
 
@@ -26,7 +26,10 @@ class AttentionHeuristicModel(PronounModel):
         self.attention = attention
         self.head = tuple(head)
 
-    def choose(self, document: Document, candidates: Sequence[Span]) -> Span:
+    def choose(self, rows: Sequence[Row]) -> list[Span | None]:
+        return [self._most_attended(*row) for row in rows]
+
+    def _most_attended(self, document: Document, candidates: Sequence[Span]) -> Span:
         return candidates[int(self.attention(document, candidates).argmax(dim=0)[self.head])]
 
     def fill_cache(self, document: Document) -> None:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 
@@ -11,6 +12,13 @@ from spanlink.encoding.encoder import Encoder
 from spanlink.encoding.reader import FrozenReader
 from spanlink.inference.model import Model
 from spanlink.inference.pronouns.candidates import Candidates
+
+
+class Row(NamedTuple):
+    """A GAP row, and the names that its pronoun may be linked to."""
+
+    document: Document
+    candidates: Sequence[Span]
 
 
 class PronounModel(Model):
@@ -27,14 +35,25 @@ class PronounModel(Model):
         return self.candidates.setting
 
     @abstractmethod
-    def choose(self, document: Document, candidates: Sequence[Span]) -> Span | None:
-        """One of the candidates, of which there is at least one; or none."""
+    def choose(self, rows: Sequence[Row]) -> list[Span | None]:
+        """For each row, one of its candidates or none. No row, and no batch, is empty."""
 
     @torch.inference_mode()
+    def link(self, rows: Sequence[Row]) -> list[tuple[Cluster, ...]]:
+        """Each row's clusters."""
+        answerable = [row for row in rows if row.candidates]
+        choices = iter(self.choose(answerable) if answerable else ())
+        names = [next(choices) if row.candidates else None for row in rows]
+        return [
+            () if name is None else sort_clusters([[name, row.document.pronoun]])
+            for row, name in zip(rows, names, strict=True)
+        ]
+
+    def row(self, document: Document) -> Row:
+        return Row(document, self.candidates(document))
+
     def find_clusters(self, document: Document) -> tuple[Cluster, ...]:
-        candidates = self.candidates(document)
-        choice = self.choose(document, candidates) if candidates else None
-        return () if choice is None else sort_clusters([[choice, document.pronoun]])
+        return self.link([self.row(document)])[0]
 
     def cache_in(self, root: Path) -> None:
         for part in self.modules():

@@ -14,7 +14,7 @@ from spanlink.encoding.static import StaticVectors
 from spanlink.encoding.storage import restore_encoder, save_encoder
 from spanlink.files import read_json, write_json
 from spanlink.inference.model import Description
-from spanlink.inference.pronouns.base import PronounModel
+from spanlink.inference.pronouns.base import PronounModel, Row
 from spanlink.inference.pronouns.candidates import Candidates
 from spanlink.networks.mention_scorer import MentionScorer, Snippet
 from spanlink.settings import checking
@@ -46,8 +46,9 @@ class MentionScorerModel(PronounModel):
         attention = None if self.attention is None else self.attention(document, candidates)
         return Snippet(document=document, candidates=candidates, words=words, attention=attention)
 
-    def choose(self, document: Document, candidates: Sequence[Span]) -> Span | None:
-        return self.network.choose([self.snippet(document, candidates)])[0]
+    def choose(self, rows: Sequence[Row]) -> list[Span | None]:
+        """All at once: one snippet is too little work for each read of the weights."""
+        return self.network.choose([self.snippet(*row) for row in rows])
 
     def fill_cache(self, document: Document) -> None:
         candidates = self.candidates(document)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from spanlink.document import Document, Span
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.inference.model import Description
-from spanlink.inference.pronouns.base import PronounModel
+from spanlink.inference.pronouns.base import PronounModel, Row
 from spanlink.inference.pronouns.candidates import Candidates
 from spanlink.inference.pronouns.syntax import choose_by_parallelism
 
@@ -24,7 +24,10 @@ class ParallelismModel(PronounModel):
         super().__init__(candidates)
         self.parser = parser
 
-    def choose(self, document: Document, candidates: Sequence[Span]) -> Span | None:
+    def choose(self, rows: Sequence[Row]) -> list[Span | None]:
+        return [self._most_parallel(*row) for row in rows]
+
+    def _most_parallel(self, document: Document, candidates: Sequence[Span]) -> Span | None:
         from spacy.tokens import Doc
 
         spaces = [one.end < following.start for one, following in pairwise(document.offsets)]
