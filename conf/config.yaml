@@ -1,10 +1,10 @@
 defaults:
   - _self_
   - data: sample
-  - model: mba
+  - stages: paper
+  - model: mba # a model may add a stage
   - optional small_head@model: null # a recipe may shrink the model
   - encoder: minilm
-  - stages: paper
   - trainer: default
   - logger: wandb
   - experiment: null # if none is given, `model.recipe` names one
@@ -14,6 +14,8 @@ defaults:
 
 for_task: null # which models the recipe suits: clusters or pronouns. null: any
 seed: 0
+label: null # the system's name in reports. null: the model's
+zero_shot: null # another corpus, such as gap, on whose test split the model is scored as well
 run_dir: null # null: runs/MODEL-DATA-TIME. A folder that holds this same run resumes it
 cache_dir: null # for frozen features. null: the user's cache folder
 record: null # a JSON file to write with the scores, config, commit, hardware and wall time

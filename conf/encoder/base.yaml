@@ -5,6 +5,10 @@ trained_layers: null # the rest, below them, are frozen and cached. null: train 
 dropout: null # null: the encoder's own
 attention_dropout: null # 0 is much faster on a CPU
 lower_case: null # null: the tokenizer's own
-speaker_names: false # insert "Name:" where the speaker changes
+speaker_names: false # insert "Name:" where the speaker changes. marked: between two mask tokens
 pooling: mean # a word's vector: the mean of its subwords, or the first
 standardise: false # scale each dimension to mean 0 and variance 1
+overlap: false # segments overlap by half, and a word's vector comes from the one it is central in
+lstm_layers: 0 # above 0, a BiLSTM takes the transformer's place; see lstm.yaml
+lstm_size: 200 # in each direction
+vectors: null # the BiLSTM's, as a text file in GloVe's format. null: the input embeddings of `name`

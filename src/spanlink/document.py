@@ -114,11 +114,21 @@ class Document:
     def sentence_of(self, word: int) -> int:
         return bisect_right(self.sentence_starts, word) - 1
 
+    def sentence_around(self, word: int) -> Span:
+        number = self.sentence_of(word)
+        return Span(*(*self.sentence_starts[number : number + 2], len(self.words))[:2])
+
     def with_clusters(self, clusters: Iterable[Iterable[tuple[int, int]]]) -> "Document":
         return replace(self, clusters=sort_clusters(clusters))
 
     def phrase(self, words: Span) -> str:
         return " ".join(self.words[words.start : words.end])
+
+    def space_before(self, word: int) -> str:
+        """What stands between a word and the one before it."""
+        if not self.offsets:
+            return " "
+        return self.text[self.offsets[word - 1].end : self.offsets[word].start]
 
     def characters_of(self, words: Span) -> Span:
         return Span(self.offsets[words.start].start, self.offsets[words.end - 1].end)

@@ -1,6 +1,8 @@
-"""Progress bars, on standard error so that results can be piped."""
+"""Progress bars and messages, on standard error so that results can be piped."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from rich.console import Console
@@ -28,3 +30,30 @@ def progress_bar() -> Progress:
 def track(items: Sequence[Item], description: str) -> Iterator[Item]:
     with progress_bar() as bar:
         yield from bar.track(items, description=description)
+
+
+class _ConsoleHandler(logging.Handler):
+    """Prints above any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        console.print(prefix + self.format(record))
+
+
+@contextmanager
+def messages_on_stderr() -> Iterator[None]:
+    """Show the package's messages. Nesting it shows each once."""
+    logger, handler = logging.getLogger("spanlink"), _ConsoleHandler()
+    if any(isinstance(other, _ConsoleHandler) for other in logger.handlers):
+        yield
+        return
+    level, propagates = logger.level, logger.propagate
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.propagate = propagates

@@ -1,13 +1,14 @@
 """Settings are checked by pydantic, against the annotations of the class that takes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
 from spanlink.errors import SpanlinkError
 
+Config = dict[str, Any]  # of a run: plain, and resolved
 DropoutRate = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -22,3 +23,11 @@ def checking(section: str) -> Iterator[None]:
         has_value = not fault["type"].startswith(("missing", "unexpected"))
         found = f", not {fault['input']!r:.40}" if has_value else ""
         raise SpanlinkError(f"{key}: {fault['msg'].lower()}{found}") from error
+
+
+def flatten(nested: Mapping[str, Any], separator: str = "/") -> Iterator[tuple[str, Any]]:
+    for key, value in nested.items():
+        if isinstance(value, Mapping):
+            yield from ((f"{key}{separator}{k}", v) for k, v in flatten(value, separator))
+        else:
+            yield key, value

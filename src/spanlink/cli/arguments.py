@@ -24,6 +24,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         help="Hydra overrides, such as model=c2f data=ontogum encoder=bert experiment=cpu seed=1",
     )
     train.add_argument("-m", "--multirun", action="store_true", help="sweep lists like seed=0,1,2")
+    train.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of further configs")
     train.add_argument("--show", action="store_true", help="print the config instead of training")
 
     evaluate = command("evaluate", "score a saved model on a corpus or a file")

@@ -19,39 +19,43 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from spanlink.cli.failures import noting_failures
 from spanlink.errors import SpanlinkError, first_line
+from spanlink.progress import messages_on_stderr
 
 _PACKAGE = "spanlink.conf"
 _PATH_KEYS = re.compile(
-    r"run_dir|cache_dir|record|encoder\.name|model\.vectors|data\.(path|train|dev|test)"
+    r"run_dir|cache_dir|record|encoder\.(name|vectors)|model\.vectors|data\.(path|train|dev|test)"
 )
 
 
 def for_each_config(
-    overrides: Sequence[str], job: Callable[[dict[str, Any]], None], *, multirun: bool = False
+    overrides: Sequence[str],
+    job: Callable[[dict[str, Any]], None],
+    *,
+    multirun: bool = False,
+    config_dir: Path | None = None,
 ) -> None:
-    """Run a job, or each job of a sweep. A user's mistake in one job stops no other."""
-    failures: list[str] = []
-
-    @hydra.main(config_path=f"pkg://{_PACKAGE}", config_name="config", version_base="1.3")
-    def task(config: DictConfig) -> None:
-        try:
-            with _short_errors():
-                resolved = _resolve(config)
-            job(resolved)
-        except SpanlinkError as error:  # Hydra would add a report of its own
-            label = " ".join(HydraConfig.get().overrides.task)
-            failures.append(f"{label}: {error}" if multirun else str(error))
-
-    quoted = [_quote_path(override, multirun) for override in overrides]
+    """Run a job, or each job of a sweep. A failure in one job stops no other."""
+    arguments = [_quote_path(override, multirun) for override in overrides]
     if multirun:  # Hydra's summary of the sweep goes beside its jobs
-        folders = (o for o in quoted if o.startswith("run_dir='") and "$" not in o)
-        quoted += [folder.replace("run_dir", "hydra.sweep.dir", 1) for folder in folders]
-    with _short_errors(), _hydra_arguments(["--multirun", *quoted] if multirun else quoted):
-        task()
-    if failures:
-        heading = [f"{len(failures)} of the sweep's jobs failed:"] if multirun else []
-        raise SpanlinkError("\n  ".join(heading + failures))
+        folders = (o for o in arguments if o.startswith("run_dir='") and "$" not in o)
+        arguments += [folder.replace("run_dir", "hydra.sweep.dir", 1) for folder in folders]
+        arguments.insert(0, "--multirun")
+    if config_dir:
+        arguments[:0] = ["--config-dir", str(config_dir.expanduser().resolve())]
+
+    with noting_failures(is_sweep=multirun) as failures:
+
+        @hydra.main(config_path=f"pkg://{_PACKAGE}", config_name="config", version_base="1.3")
+        def task(config: DictConfig) -> None:
+            with messages_on_stderr(), failures.watch(" ".join(HydraConfig.get().overrides.task)):
+                with _short_errors():
+                    resolved = _resolve(config)
+                job(resolved)
+
+        with _short_errors(), _hydra_arguments(arguments):
+            task()
 
 
 @contextmanager
@@ -73,11 +77,15 @@ def _short_errors() -> Iterator[None]:
 
 def _resolve(config: DictConfig) -> dict[str, Any]:
     runtime = HydraConfig.get()
+    # A recipe and a model both override config groups, which Hydra allows no computed default to
+    # do. So overrides must also fit the config without them: neither may add a key.
+    implied = []
     if runtime.runtime.choices["experiment"] is None:
-        # A recipe overrides config groups, which Hydra allows no computed default to do. So
-        # overrides must also fit the config without it: a recipe may add no key.
-        recipe = f"experiment={config.model.recipe}"
-        config = hydra.compose("config", [recipe, *runtime.overrides.task])
+        implied.append(f"experiment={config.model.recipe}")
+        config = hydra.compose("config", [*implied, *runtime.overrides.task])
+    if config.model.get("overrides"):
+        implied += config.model.overrides
+        config = hydra.compose("config", [*implied, *runtime.overrides.task])
     if config.for_task not in (None, config.model.task):
         raise SpanlinkError(
             f"experiment={runtime.runtime.choices['experiment']} is no recipe for "
@@ -85,7 +93,11 @@ def _resolve(config: DictConfig) -> dict[str, Any]:
         )
     plain: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     if runtime.mode == RunMode.MULTIRUN:
-        plain["run_dir"] = str(Path(plain["run_dir"] or runtime.sweep.dir) / str(runtime.job.num))
+        sweep = Path(plain["run_dir"] or runtime.sweep.dir)
+        job = os.path.relpath(runtime.runtime.output_dir, runtime.sweep.dir)
+        plain["run_dir"] = str(sweep / job)
+        plain["logger"]["group"] = plain["logger"]["group"] or sweep.name
+        plain["logger"]["name"] = plain["logger"]["name"] or job
     elif not plain["run_dir"]:
         plain["run_dir"] = _unused_folder(f"{config.model.name}-{config.data.name}")
     return dict(plain)

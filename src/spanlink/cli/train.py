@@ -10,17 +10,30 @@ from omegaconf import OmegaConf
 from spanlink.cli.configs import for_each_config
 from spanlink.reports.record import Recorder
 from spanlink.reports.scores import score_table
+from spanlink.runs import is_finished
 
 logger = logging.getLogger(__name__)
 
 
 def run(arguments: Namespace) -> None:
-    job = _show if arguments.show else _train
-    for_each_config(arguments.overrides, job, multirun=arguments.multirun)
+    train = _train_unless_finished if arguments.multirun else _train
+    for_each_config(
+        arguments.overrides,
+        _show if arguments.show else train,
+        multirun=arguments.multirun,
+        config_dir=arguments.config_dir,
+    )
 
 
 def _show(config: dict[str, Any]) -> None:
     print(OmegaConf.to_yaml(config), end="")
+
+
+def _train_unless_finished(config: dict[str, Any]) -> None:
+    if is_finished(Path(config["run_dir"]).expanduser(), config):
+        logger.info("Skipping %s, which has finished", config["run_dir"])
+    else:
+        _train(config)
 
 
 def _train(config: dict[str, Any]) -> None:
@@ -30,8 +43,9 @@ def _train(config: dict[str, Any]) -> None:
     model, corpus = config["model"]["name"], config["data"]["name"]
     logger.info("Training %s on %s, in %s", model, corpus, config["run_dir"])
     outcome = run_training(config)
-    for split, scores in outcome.metrics.items():
-        print(f"\n{model} on {corpus}, {split} split\n{score_table(scores, config['scoring'])}")
+    for name, splits in outcome.metrics.items():
+        for split, scores in splits.items():
+            print(f"\n{model} on {name}, {split} split\n{score_table(scores, config['scoring'])}")
     folder = Path(config["run_dir"]).expanduser()
     print(f"\nThe model is in {folder / 'model'}")
     if accuracy := outcome.details.get("head_accuracy"):
@@ -47,4 +61,4 @@ def _train(config: dict[str, Any]) -> None:
         )
     if config["record"]:
         path = Path(config["record"]).expanduser()
-        recorder.write(path, metrics={corpus: outcome.metrics}, config=config, **outcome.details)
+        recorder.write(path, metrics=outcome.metrics, config=config, **outcome.details)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import torch
+from pydantic import NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel, PreTrainedTokenizerBase
@@ -34,9 +35,13 @@ class EncoderSettings:
     dropout: DropoutRate | None = None
     attention_dropout: DropoutRate | None = None
     lower_case: bool | None = None
-    speaker_names: bool = False
+    speaker_names: bool | Literal["marked"] = False
     pooling: Literal["mean", "first"] = "mean"
     standardise: bool = False
+    overlap: bool = False
+    lstm_layers: NonNegativeInt = 0
+    lstm_size: PositiveInt = 200
+    vectors: str | None = None
 
 
 class Encoder(nn.Module):
@@ -60,7 +65,10 @@ class Encoder(nn.Module):
         self.settings = settings
         self.size: int = config.hidden_size
         self.segmenter = Segmenter(
-            tokenizer, segment_length=settings.segment_length, speaker_names=settings.speaker_names
+            tokenizer,
+            segment_length=settings.segment_length,
+            speaker_names=settings.speaker_names,
+            overlap=settings.overlap,
         )
         self.standardiser = Standardiser(self.size) if settings.standardise else nn.Identity()
         self._n_frozen = n_layers - n_trained

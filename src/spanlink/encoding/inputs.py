@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import torch
 from torch import Tensor
@@ -26,6 +27,17 @@ class Segment:
         return ((owners >= 0) & (owners != previous)).nonzero().squeeze(1)
 
 
+class Reader(Protocol):
+    """Reads the text again, with a mention as the question. `QueryReader` has the details."""
+
+    @property
+    def windows(self) -> list[Span]: ...
+
+    def in_window(self, mentions: Sequence[Span], window: int) -> Tensor: ...
+
+    def in_sentences(self, mentions: Sequence[Span], answers: Sequence[Span]) -> Tensor: ...
+
+
 @dataclass(kw_only=True)
 class Inputs:
     sentence_ids: Tensor  # [n_words]
@@ -33,13 +45,16 @@ class Inputs:
     speaker_ids: Tensor  # [n_words]
     spelling_ids: Tensor  # [n_words], equal for words that differ only in case
     genre_id: Tensor  # [], 0 for a genre that training did not see
+    embeddings: Tensor | None = None  # [n_words, size], from the LSTM encoder: its inputs
+    reader: Reader | None = None  # from a transformer
 
     @property
     def n_words(self) -> int:
         return len(self.sentence_ids)
 
     def to(self, device: torch.device) -> "Inputs":
-        return Inputs(**{name: tensor.to(device) for name, tensor in vars(self).items()})
+        tensors = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
+        return replace(self, **{name: tensor.to(device) for name, tensor in tensors.items()})  # type: ignore[arg-type]
 
 
 def words_of(segments: Sequence[Segment]) -> Span:

@@ -1,10 +1,11 @@
-"""Words to subwords, and subwords to non-overlapping segments."""
+"""Words to subwords, and subwords to segments."""
 
 import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from typing import Literal
 
 import torch
 from transformers import PreTrainedTokenizerBase
@@ -23,10 +24,18 @@ _NO_SPACE_AFTER = frozenset("([{$-")
 
 
 class Segmenter:
-    """Cuts a document into segments of similar length, at sentence ends where it can."""
+    """Cuts a document into segments of similar length, at sentence ends where it can.
+
+    With `overlap`, a segment answers for half as many words, and reads their context as well.
+    """
 
     def __init__(
-        self, tokenizer: PreTrainedTokenizerBase, *, segment_length: int, speaker_names: bool
+        self,
+        tokenizer: PreTrainedTokenizerBase,
+        *,
+        segment_length: int,
+        speaker_names: bool | Literal["marked"],
+        overlap: bool = False,
     ) -> None:
         if segment_length < _MIN_SEGMENT_LENGTH:
             raise SpanlinkError(
@@ -35,22 +44,25 @@ class Segmenter:
             )
         self.tokenizer = tokenizer
         self._speaker_names = speaker_names
+        self._overlap = overlap
         self._known: dict[str, list[int]] = {}  # most words recur, and the tokenizer is slow
         probe = tokenizer("a", return_special_tokens_mask=True)
         is_special = probe["special_tokens_mask"]
         self._prefix = probe["input_ids"][: is_special.index(0)]
         self._suffix = probe["input_ids"][len(self._prefix) + is_special.count(0) :]
         self._room = segment_length - len(self._prefix) - len(self._suffix)
+        self._own_room = self._room // 2 if overlap else self._room
         # A word and the speaker's name before it must fit in one segment together.
-        self._longest_word = min(_MAX_SUBWORDS_PER_WORD, self._room // 2)
+        self._longest_word = min(_MAX_SUBWORDS_PER_WORD, self._own_room // 2)
 
     def __call__(self, document: Document) -> list[Segment]:
         subwords = self.subwords(document.words)
         names = self._turn_openings(document)
         lengths = [len(ids) + len(names.get(word, ())) for word, ids in enumerate(subwords)]
+        before = [0, *accumulate(lengths)]
         return [
-            self._assemble(words, subwords, names)
-            for words in self._cut(lengths, document.sentence_starts)
+            self._assemble(words, self._with_context(words, before), subwords, names)
+            for words in cut_evenly(lengths, document.sentence_starts, self._own_room)
         ]
 
     def around(self, document: Document, word: int) -> Segment:
@@ -58,9 +70,8 @@ class Segmenter:
         subwords = self.subwords(document.words)
         before = [0, *accumulate(map(len, subwords))]
         end = bisect_right(before, max(self._room, before[word + 1] + self._room // 4)) - 1
-        return self._assemble(
-            Span(bisect_left(before, before[end] - self._room), end), subwords, {}
-        )
+        words = Span(bisect_left(before, before[end] - self._room), end)
+        return self._assemble(words, words, subwords, {})
 
     def subwords(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's ids: at least one, so that every word gets a vector."""
@@ -89,43 +100,58 @@ class Segmenter:
         return [self._known[string] or [self.tokenizer.unk_token_id] for string in strings]
 
     def _turn_openings(self, document: Document) -> dict[int, list[int]]:
-        """The subwords of "Name:" to insert before each word at which a speaker starts."""
+        """What to insert where a speaker starts: "Name:", or the name between mask tokens."""
         speakers = document.speakers if self._speaker_names else ()
         turns = [
             word
             for word, speaker in enumerate(speakers)
             if speaker and (word == 0 or speaker != speakers[word - 1])
         ]
-        names = [f" {speakers[word].replace('_', ' ')}:" for word in turns]
-        return dict(zip(turns, self._tokenize(names), strict=True))
+        names = [f" {speakers[word].replace('_', ' ')}" for word in turns]
+        if self._speaker_names == "marked":
+            mark, room = self.tokenizer.mask_token_id, max(0, self._longest_word - 2)
+            openings = [[mark, *name[:room], mark] for name in self._tokenize(names)]
+        else:
+            openings = self._tokenize([f"{name}:" for name in names])
+        return dict(zip(turns, openings, strict=True))
 
-    def _cut(self, lengths: list[int], sentence_starts: Sequence[int]) -> Iterator[Span]:
-        before = [0, *accumulate(lengths)]  # subwords before each word
-        start = 0
-        while start < len(lengths):
-            remaining = before[-1] - before[start]
-            end = bisect_right(before, before[start] + self._room) - 1
-            if remaining > self._room:
-                # Even shares: a short last segment would have little context.
-                target = before[start] + remaining / math.ceil(remaining / self._room)
-                reachable = sentence_starts[
-                    bisect_right(sentence_starts, start) : bisect_right(sentence_starts, end)
-                ]
-                distances = {word: abs(before[word] - target) for word in reachable}
-                end = min(distances, key=distances.__getitem__, default=end)
-            yield Span(start, end)
-            start = end
+    def _with_context(self, words: Span, before: list[int]) -> Span:
+        if not self._overlap:
+            return words
+        margin = (self._room - before[words.end] + before[words.start]) // 2
+        start = bisect_left(before, before[words.start] - margin)
+        return Span(start, bisect_right(before, before[words.end] + margin) - 1)
 
     def _assemble(
-        self, words: Span, subwords: list[list[int]], names: dict[int, list[int]]
+        self, words: Span, context: Span, subwords: list[list[int]], names: dict[int, list[int]]
     ) -> Segment:
         ids, owners = list(self._prefix), [-1] * len(self._prefix)
-        for word in range(*words):
+        for word in range(*context):
             name = names.get(word, [])
             ids += name + subwords[word]
-            owners += [-1] * len(name) + [word - words.start] * len(subwords[word])
+            owner = word - words.start if words.start <= word < words.end else -1
+            owners += [-1] * len(name) + [owner] * len(subwords[word])
         return Segment(
             words=words,
             subword_ids=torch.tensor(ids + self._suffix),
             subword_words=torch.tensor(owners + [-1] * len(self._suffix)),
         )
+
+
+def cut_evenly(lengths: list[int], sentence_starts: Sequence[int], room: int) -> Iterator[Span]:
+    """Runs of words whose lengths sum to at most `room`, ending at sentences where they can."""
+    before = [0, *accumulate(lengths)]
+    start = 0
+    while start < len(lengths):
+        remaining = before[-1] - before[start]
+        end = max(start + 1, bisect_right(before, before[start] + room) - 1)
+        if remaining > room:
+            # Even shares: a short last segment would have little context.
+            target = before[start] + remaining / math.ceil(remaining / room)
+            reachable = sentence_starts[
+                bisect_right(sentence_starts, start) : bisect_right(sentence_starts, end)
+            ]
+            distances = {word: abs(before[word] - target) for word in reachable}
+            end = min(distances, key=distances.__getitem__, default=end)
+        yield Span(start, end)
+        start = end

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from spanlink.encoding.encoder import Encoder
+from spanlink.files import read_json, write_json
 from spanlink.formats.vectors import read_vectors
 
 
@@ -32,6 +33,15 @@ class StaticVectors(nn.Module):
         words = sorted(vocabulary, key=vocabulary.__getitem__)
         table = torch.as_tensor(encoder.transformer.get_input_embeddings().weight).detach()
         return cls(words, table[[vocabulary[word] for word in words]] / table.std())
+
+    def save(self, folder: Path) -> None:
+        """Write all but the table, which is among the model's weights."""
+        write_json(folder / "vocabulary.json", {"size": self.size, "words": self.words})
+
+    @classmethod
+    def restore(cls, folder: Path) -> Self:
+        content = read_json(folder / "vocabulary.json")
+        return cls(content["words"], torch.empty(len(content["words"]), content["size"]))
 
     def forward(self, words: Sequence[str]) -> Tensor:
         """[n_words, size]: each word as written, else in lower case, else zeros."""

@@ -1,4 +1,4 @@
-"""A transformer's part of a model folder: its architecture and its tokenizer, but no weights."""
+"""An encoder's part of a model folder: its architecture and its vocabulary, but no weights."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -9,6 +9,8 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel, PreTrainedToken
 
 from spanlink.encoding.encoder import Encoder, EncoderSettings
 from spanlink.encoding.pretrained import load_tokenizer, loading
+from spanlink.encoding.recurrent import RecurrentEncoder
+from spanlink.encoding.static import StaticVectors
 from spanlink.errors import FileError
 
 _PROBE = ("Zoë", " O'Neill", " didn't", " RE-READ", " her", " 1,024")
@@ -49,3 +51,17 @@ def save_encoder(encoder: Encoder, folder: Path) -> dict[str, Any]:
 def restore_encoder(description: dict[str, Any], folder: Path) -> Encoder:
     transformer, tokenizer = restore_transformer(AutoModel, description["probe"], folder)
     return Encoder(transformer, tokenizer, EncoderSettings(**description["settings"]))
+
+
+def save_any_encoder(encoder: Encoder | RecurrentEncoder, folder: Path) -> dict[str, Any]:
+    if isinstance(encoder, Encoder):
+        return save_encoder(encoder, folder)
+    encoder.vectors.save(folder)
+    return {"settings": asdict(encoder.settings)}
+
+
+def restore_any_encoder(description: dict[str, Any], folder: Path) -> Encoder | RecurrentEncoder:
+    settings = EncoderSettings(**description["settings"])
+    if settings.lstm_layers:
+        return RecurrentEncoder(StaticVectors.restore(folder), settings)
+    return restore_encoder(description, folder)

@@ -69,10 +69,11 @@ class C2F(Linker[Links]):
         self.gate = nn.Linear(2 * size, size)
 
     def forward(self, words: Tensor, inputs: Inputs) -> Links:
-        mention_grid = self.span_scorer(words, inputs.sentence_ids) + self.width_prior
+        mention_grid = self.span_scorer(words, inputs.sentence_ids, inputs.embeddings)
+        mention_grid = mention_grid + self.width_prior
         n_spans = min(self.max_spans, math.ceil(self.span_ratio * inputs.n_words))
         spans = Spans.from_cells(best_uncrossed_cells(mention_grid, n_spans), self.max_width)
-        vectors = self.shrink(self.span_scorer.represent(words, spans))  # g, [n_spans, size]
+        vectors = self.shrink(self.span_scorer.represent(words, spans, inputs.embeddings))  # g
 
         mention_scores = spans.look_up(mention_grid)
         # W is stored √size times too large, which steadies Adam's steps.
@@ -83,23 +84,30 @@ class C2F(Linker[Links]):
         kept_scores, antecedents = best_antecedents(coarse_scores, self.max_antecedents)
 
         features = self.dropout(self.features(inputs, spans, antecedents))
-        scores = kept_scores + self.pair_scorer(vectors, antecedents, features)
-        for _ in range(self.depth - 1):
-            vectors = self.refine(vectors, antecedents, scores)
-            scores = kept_scores + self.pair_scorer(vectors, antecedents, features)
-
         return Links(
             mention_grid=mention_grid,
             spans=spans,
             coarse_scores=coarse_scores,
             antecedents=antecedents,
-            scores=scores,
+            scores=self.score_pairs(vectors, antecedents, features, kept_scores),
         )
+
+    def score_pairs(
+        self, vectors: Tensor, antecedents: Tensor, features: Tensor, coarse_scores: Tensor
+    ) -> Tensor:
+        """`depth` passes over the candidates, [n_spans, n_antecedents]."""
+        scores: Tensor = coarse_scores + self.pair_scorer(vectors, antecedents, features)
+        for _ in range(self.depth - 1):
+            vectors = self.refine(vectors, antecedents, scores)
+            scores = coarse_scores + self.pair_scorer(vectors, antecedents, features)
+        return scores
 
     def refine(self, vectors: Tensor, antecedents: Tensor, scores: Tensor) -> Tensor:
         """Mix each span with its expected antecedent; the dummy stands for the span itself."""
         probabilities = with_dummy(scores).softmax(dim=1)
         linked = torch.bmm(probabilities[:, None, 1:], rows(vectors, antecedents)).squeeze(1)
-        expected = probabilities[:, :1] * vectors + linked
+        return self.mix(vectors, probabilities[:, :1] * vectors + linked)
+
+    def mix(self, vectors: Tensor, expected: Tensor) -> Tensor:
         gate: Tensor = self.gate(torch.cat([vectors, expected], dim=1)).sigmoid()
         return gate * expected + (1 - gate) * vectors

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from spanlink.document import Cluster, Span
 from spanlink.encoding.inputs import Inputs
+from spanlink.errors import SpanlinkError
 from spanlink.networks.spans import Spans
 from spanlink.networks.tensors import with_dummy
 
@@ -22,9 +23,9 @@ class Links:
 
     mention_grid: Tensor  # [n_words, max_width]
     spans: Spans
-    coarse_scores: Tensor  # [n_spans, n_spans]
     antecedents: Tensor  # [n_spans, n_antecedents], as positions in `spans`
     scores: Tensor  # [n_spans, n_antecedents]
+    coarse_scores: Tensor | None = None  # [n_spans, n_spans], if they chose the antecedents
 
 
 LinksType = TypeVar("LinksType", bound=Links)
@@ -65,10 +66,7 @@ def coreferent(spans: Spans, entities: Tensor) -> Tensor:
 
 def detection_loss(links: Links, entities: Tensor) -> Tensor:
     """MBA Eq. 7, over all spans before pruning."""
-    is_span = links.mention_grid != -math.inf
-    scores = links.mention_grid.masked_select(is_span)
-    is_mention = (entities[is_span] > 0).to(scores.dtype)
-    return functional.binary_cross_entropy_with_logits(scores, is_mention, reduction="sum")
+    return binary_loss(links.mention_grid, entities > 0)
 
 
 def cluster_loss(links: Links, entities: Tensor) -> Tensor:
@@ -79,7 +77,17 @@ def cluster_loss(links: Links, entities: Tensor) -> Tensor:
 
 def coarse_loss(links: Links, entities: Tensor) -> Tensor:
     """Eq. 11 on the coarse scores of all earlier spans. It teaches which candidates to keep."""
+    if links.coarse_scores is None:
+        raise SpanlinkError("this network gives no coarse scores, so it has no coarse loss")
     return marginal_loss(links.coarse_scores, coreferent(links.spans, entities))
+
+
+def binary_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
+    """Cross-entropy, summed over the scores that are possible."""
+    is_possible = scores != -math.inf
+    scores = scores.masked_select(is_possible)
+    targets = is_gold[is_possible].to(scores.dtype)
+    return functional.binary_cross_entropy_with_logits(scores, targets, reduction="sum")
 
 
 def marginal_loss(scores: Tensor, is_gold: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from spanlink.networks.tensors import BLOCK_FLOATS, N_BUCKETS, bucket, rows
+from spanlink.networks.tensors import BLOCK_FLOATS, N_BUCKETS, bucket, hidden_layers, rows
 
 _INITIAL_FALL = 8.0
 
@@ -23,6 +23,13 @@ def earlier_only(scores: Tensor) -> Tensor:
 def best_antecedents(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """The best scores of each row, and their columns, each [n_spans, n_antecedents]."""
     return scores.topk(min(count, len(scores)), dim=1)
+
+
+def nearest_antecedents(n_spans: int, count: int, device: torch.device) -> Tensor:
+    """The spans just before each, [n_spans, n_antecedents]. A span itself fills unused columns."""
+    order = torch.arange(n_spans, device=device)[:, None]
+    earlier = order - torch.arange(1, min(count, n_spans) + 1, device=device)
+    return torch.where(earlier >= 0, earlier, order)
 
 
 class DistancePrior(nn.Module):
@@ -50,13 +57,21 @@ class PairScorer(nn.Module):
     """
 
     def __init__(
-        self, *, size: int, features_size: int, hidden_size: int, product: bool, dropout: float = 0
+        self,
+        *,
+        size: int,
+        features_size: int,
+        hidden_size: int,
+        product: bool,
+        n_layers: int = 1,
+        dropout: float = 0,
     ) -> None:
         super().__init__()
         self.from_span = nn.Linear(size, hidden_size)
         self.from_antecedent = nn.Linear(size, hidden_size, bias=False)
         self.from_product = nn.Linear(size, hidden_size, bias=False) if product else None
         self.from_features = nn.Linear(features_size, hidden_size, bias=False)
+        self.deeper = hidden_layers(hidden_size, n_layers - 1, dropout)
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(hidden_size, 1)
 
@@ -75,5 +90,5 @@ class PairScorer(nn.Module):
             if self.from_product is not None:
                 products = vectors[block, None] * rows(vectors, antecedents[block])
                 hidden += self.from_product(products)
-            blocks.append(self.output(self.dropout(hidden.relu_())).squeeze(2))
+            blocks.append(self.output(self.dropout(self.deeper(hidden.relu_()))).squeeze(2))
         return torch.cat(blocks)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from spanlink.networks.tensors import BLOCK_FLOATS, rows
+from spanlink.networks.tensors import BLOCK_FLOATS, hidden_layers, rows
 
 _INITIAL_SCORE = -4.0  # few spans are mentions
 
@@ -23,10 +23,14 @@ class Spans(NamedTuple):
     tails: Tensor
 
     @classmethod
-    def from_cells(cls, cells: Tensor, max_width: int) -> "Spans":
-        """From positions in the flattened grid, sorted into text order."""
-        cells = cells.sort().values
+    def at(cls, cells: Tensor, max_width: int) -> "Spans":
+        """From positions in the flattened grid."""
         return cls(cells // max_width, cells // max_width + cells % max_width)
+
+    @classmethod
+    def from_cells(cls, cells: Tensor, max_width: int) -> "Spans":
+        """Like `at`, but sorted into text order."""
+        return cls.at(cells.sort().values, max_width)
 
     def cells(self, max_width: int) -> Tensor:
         return self.heads * max_width + self.tails - self.heads
@@ -41,14 +45,29 @@ def tail_grid(n_words: int, max_width: int, device: torch.device) -> Tensor:
     return tails.clamp(max=n_words - 1)
 
 
+def span_mask(sentence_ids: Tensor, max_width: int) -> Tensor:
+    """Which cells are spans: those that end within their sentence."""
+    tails = tail_grid(len(sentence_ids), max_width, sentence_ids.device)
+    is_whole = tails - tails[:, :1] == torch.arange(max_width, device=tails.device)
+    return is_whole & (sentence_ids[tails] == sentence_ids[:, None])
+
+
 class SpanScorer(nn.Module):
     """s_d = FFNN([e_head; e_tail; pooled words; width]) for each span within a sentence.
 
     The first layer is linear in each part, so every word is projected once, not once per span.
+    Where `embeddings` are given, they are pooled in place of the words, with the words' weights.
     """
 
     def __init__(
-        self, *, size: int, hidden_size: int, feature_size: int, max_width: int, dropout: float = 0
+        self,
+        *,
+        size: int,
+        hidden_size: int,
+        feature_size: int,
+        max_width: int,
+        n_layers: int = 1,
+        dropout: float = 0,
     ) -> None:
         super().__init__()
         self.max_width = max_width
@@ -56,14 +75,19 @@ class SpanScorer(nn.Module):
         self.widths = nn.Parameter(torch.randn(max_width, feature_size))
         self.from_words = nn.Linear(size, 3 * hidden_size, bias=False)
         self.from_width = nn.Linear(feature_size, hidden_size)
+        self.deeper = hidden_layers(hidden_size, n_layers - 1, dropout)
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(hidden_size, 1)
         nn.init.constant_(self.output.bias, _INITIAL_SCORE)
 
-    def forward(self, words: Tensor, sentence_ids: Tensor) -> Tensor:
+    def forward(
+        self, words: Tensor, sentence_ids: Tensor, embeddings: Tensor | None = None
+    ) -> Tensor:
         """The grid of scores, with -inf in cells that are no span."""
         tails = tail_grid(len(words), self.max_width, words.device)
         as_head, as_tail, as_inner = (p.contiguous() for p in self.from_words(words).chunk(3, 1))
+        if embeddings is not None:
+            as_inner = embeddings @ self.from_words.weight.chunk(3)[2].T
         importance = self.importance(words).squeeze(1)
         widths = self.from_width(self.widths)  # [max_width, hidden_size]
         # Row w masks the words that lie beyond a span of w + 1 words.
@@ -76,21 +100,19 @@ class SpanScorer(nn.Module):
             weights = (rows(importance, windows)[:, None] + beyond).softmax(dim=2)  # ψ
             hidden = torch.baddbmm(rows(as_tail, windows), weights, rows(as_inner, windows))
             hidden = hidden.add_(heads[:, None]).add_(widths).relu_()
-            blocks.append(self.output(self.dropout(hidden)).squeeze(2))
+            blocks.append(self.output(self.dropout(self.deeper(hidden))).squeeze(2))
+        return torch.cat(blocks).masked_fill(~span_mask(sentence_ids, self.max_width), -math.inf)
 
-        is_span = tails - tails[:, :1] == torch.arange(self.max_width, device=words.device)
-        is_span &= sentence_ids[tails] == sentence_ids[:, None]
-        return torch.cat(blocks).masked_fill(~is_span, -math.inf)
-
-    def represent(self, words: Tensor, spans: Spans) -> Tensor:
+    def represent(self, words: Tensor, spans: Spans, embeddings: Tensor | None = None) -> Tensor:
         """[e_head; e_tail; pooled words; width] of a few spans, [n_spans, 3 * size + features]."""
         windows = spans.heads[:, None] + torch.arange(self.max_width, device=words.device)
         beyond = windows > spans.tails[:, None]
         windows = windows.clamp(max=len(words) - 1)
         importance = rows(self.importance(words).squeeze(1), windows)
         weights = importance.masked_fill(beyond, -math.inf).softmax(dim=1)
+        inner = words if embeddings is None else embeddings
         pooled = nn.functional.embedding_bag(
-            windows, words, per_sample_weights=weights.to(words.dtype), mode="sum"
+            windows, inner, per_sample_weights=weights.to(inner.dtype), mode="sum"
         )
         widths = rows(self.widths, spans.tails - spans.heads)
         return torch.cat([rows(words, spans.heads), rows(words, spans.tails), pooled, widths], 1)

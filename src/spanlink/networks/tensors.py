@@ -1,7 +1,7 @@
 """Small tensor helpers that all networks share."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 N_BUCKETS = 10
@@ -23,3 +23,9 @@ def rows(table: Tensor, indices: Tensor) -> Tensor:
 def with_dummy(scores: Tensor) -> Tensor:
     """Put the dummy antecedent, which scores 0, in column 0."""
     return functional.pad(scores, (1, 0))
+
+
+def hidden_layers(size: int, n_layers: int, dropout: float) -> nn.Sequential:
+    """Further layers for a feed-forward network. With none, it passes its input on."""
+    layers = ((nn.Dropout(dropout), nn.Linear(size, size), nn.ReLU()) for _ in range(n_layers))
+    return nn.Sequential(*(module for layer in layers for module in layer))

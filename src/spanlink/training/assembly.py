@@ -7,10 +7,10 @@ from hydra.utils import get_class
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from spanlink.errors import SpanlinkError, first_line
-from spanlink.settings import checking
+from spanlink.settings import Config, checking
 from spanlink.training.data import CorefDataModule
 from spanlink.training.stage import Stage
-from spanlink.training.system import Config, SystemModule
+from spanlink.training.system import SystemModule
 
 
 class _ScoringSettings(BaseModel):
@@ -22,6 +22,8 @@ class _RunSettings(BaseModel):
     """The keys that no other class checks."""
 
     seed: Annotated[StrictInt, Field(ge=0, lt=2**63)]
+    label: str | None
+    zero_shot: str | None
     scoring: _ScoringSettings
 
 
@@ -34,7 +36,7 @@ def assemble(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]
     try:
         stages = [_stage(name, settings) for name, settings in config["stages"].items()]
         options = {key: value for key, value in config["data"].items() if key != "recipe"}
-        data = CorefDataModule(seed=config["seed"], **options)
+        data = CorefDataModule(seed=config["seed"], zero_shot=config["zero_shot"], **options)
         torch.manual_seed(config["seed"])
         system = get_class(config["model"]["module"])
         if not issubclass(system, SystemModule):

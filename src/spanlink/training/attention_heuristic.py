@@ -11,8 +11,8 @@ from spanlink.document import Document
 from spanlink.encoding.attention import AttentionReader
 from spanlink.inference.pronouns.attention_heuristic import AttentionHeuristicModel
 from spanlink.scoring.gap import answer_for
+from spanlink.settings import Config
 from spanlink.training.pronouns import PronounModule, candidates_for
-from spanlink.training.system import Config
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,10 @@ from spanlink.inference.clustering import ClusteringModel
 from spanlink.networks.decoding import decode
 from spanlink.networks.linker import Links, coreferent, entity_grid
 from spanlink.networks.mba import AlignedLinks
+from spanlink.settings import Config
 from spanlink.training.data import Example
-from spanlink.training.system import Config, SystemModule, encoder_for
+from spanlink.training.encoders import encoder_for
+from spanlink.training.system import SystemModule
 
 logger = logging.getLogger(__name__)
 
@@ -24,9 +26,9 @@ _SINGLETON_SHARE = 0.1  # of entities: OntoGUM has a stray few, LitBank has most
 
 
 class ClusteringModule(SystemModule):
-    """Trains any `Linker`. A subclass need only name it."""
+    """Trains the `Linker` that `model.linker`, or else a subclass, names."""
 
-    network_name: str
+    network_name = ""
     shares: Mapping[str, tuple[str, str]] = {
         "mention_recall": ("kept_gold_mentions", "gold_mentions"),
         "antecedent_recall": ("kept_anaphors_with_candidate", "kept_anaphors"),
@@ -41,7 +43,7 @@ class ClusteringModule(SystemModule):
         singletons = config["model"]["singletons"]
         model = ClusteringModel(
             encoder_for(config),
-            network=cls.network_name,
+            network=config["model"].get("linker") or cls.network_name,
             settings=config["model"]["network"],
             genres=sorted({document.genre for document in train} - {""}),
             singletons=_marks_singletons(train) if singletons is None else singletons,
@@ -76,11 +78,12 @@ class ClusteringModule(SystemModule):
     def tally(self, links: Links, entities: Tensor) -> dict[str, int]:
         """What each of the two prunings leaves of the gold mentions and links."""
         is_gold = coreferent(links.spans, entities)
+        is_anaphor = is_gold.tril(-1).any(dim=1)
         is_gold_candidate = is_gold.gather(1, links.antecedents) & (links.scores != -math.inf)
         return {
             "kept_gold_mentions": int(is_gold.diagonal().sum()),
-            "kept_anaphors": int(is_gold.tril(-1).any(dim=1).sum()),
-            "kept_anaphors_with_candidate": int(is_gold_candidate.any(dim=1).sum()),
+            "kept_anaphors": int(is_anaphor.sum()),
+            "kept_anaphors_with_candidate": int(is_gold_candidate[is_anaphor].any(dim=1).sum()),
         }
 
     def _link(self, example: Example) -> tuple[Links, Tensor]:

@@ -37,10 +37,14 @@ class CorefDataModule(LightningDataModule):
     Examples hold no features. Those come from the cache at each step, so memory stays small.
     """
 
-    def __init__(self, name: str, *, seed: int = 0, **options: Any) -> None:
+    def __init__(
+        self, name: str, *, seed: int = 0, zero_shot: str | None = None, **options: Any
+    ) -> None:
         super().__init__()
         self.seed = seed
         self.documents = {split: load_split(name, split, **options) for split in SPLITS}
+        if zero_shot:
+            self.documents[f"{zero_shot}-test"] = load_split(zero_shot, "test")
         for split, documents in self.documents.items():
             if split != "train":
                 documents_by_name(documents, f"{split} split")
@@ -77,13 +81,13 @@ class CorefDataModule(LightningDataModule):
         return _loader(pieces, batch_size=stage.batch_size, sampler=order)
 
     def val_dataloader(self) -> DataLoader[Example]:
-        return _loader(self._whole["dev"], batch_size=_SCORING_BATCH_SIZE)
+        return self.scoring_loader("dev")
 
     def test_dataloader(self) -> DataLoader[Example]:
-        return _loader(self._whole["test"], batch_size=_SCORING_BATCH_SIZE)
+        return self.scoring_loader("test")
 
-    def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
-        return batch  # models move what they need
+    def scoring_loader(self, split: str) -> DataLoader[Example]:
+        return _loader(self._whole[split], batch_size=_SCORING_BATCH_SIZE)
 
 
 def _loader(examples: Any, **options: Any) -> DataLoader[Example]:

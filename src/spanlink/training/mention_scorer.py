@@ -1,8 +1,6 @@
 """The mention scorer's LightningModule."""
 
-import logging
 from collections.abc import Collection, Sequence
-from pathlib import Path
 from typing import Self
 
 import torch
@@ -14,11 +12,10 @@ from spanlink.encoding.encoder import Encoder
 from spanlink.encoding.static import StaticVectors
 from spanlink.inference.pronouns.mention_scorer import MentionScorerModel
 from spanlink.networks.linker import marginal_loss
+from spanlink.settings import Config
 from spanlink.training.data import Example
+from spanlink.training.encoders import transformer_for, vectors_for
 from spanlink.training.pronouns import PronounModule, candidates_for
-from spanlink.training.system import Config, encoder_for
-
-logger = logging.getLogger(__name__)
 
 
 class MentionScorerModule(PronounModule):
@@ -33,7 +30,7 @@ class MentionScorerModule(PronounModule):
 
     @staticmethod
     def vectors(config: Config) -> Encoder | StaticVectors:
-        return encoder_for(config)
+        return transformer_for(config)
 
     def loss_names(self) -> Collection[str]:
         return ("antecedent",)
@@ -51,10 +48,4 @@ class MentionScorerModule(PronounModule):
 class StaticMentionScorerModule(MentionScorerModule):
     @staticmethod
     def vectors(config: Config) -> StaticVectors:
-        if path := config["model"]["vectors"]:
-            return StaticVectors.from_file(Path(path).expanduser())
-        logger.warning(
-            "no model.vectors=FILE is given, so the input embeddings of %s stand in for GloVe",
-            config["encoder"]["name"],
-        )
-        return StaticVectors.from_embeddings(encoder_for(config))
+        return vectors_for(config, "model")

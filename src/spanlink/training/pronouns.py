@@ -13,9 +13,9 @@ from spanlink.inference.pronouns.base import PronounModel
 from spanlink.inference.pronouns.candidates import Candidates, load_candidates
 from spanlink.inference.pronouns.parallelism import ParallelismModel, load_parser
 from spanlink.scoring.gap import answer_for
-from spanlink.settings import checking
+from spanlink.settings import Config, checking
 from spanlink.training.data import Example
-from spanlink.training.system import Config, SystemModule
+from spanlink.training.system import SystemModule
 
 
 class PronounModule(SystemModule):

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
@@ -11,6 +11,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 
 from spanlink.encoding.inputs import words_of
 from spanlink.progress import progress_bar
+from spanlink.settings import flatten
 from spanlink.training.data import Example
 from spanlink.training.system import Evaluation, SystemModule
 
@@ -85,14 +86,6 @@ class Reporter(Callback):
 
 def logged_values(evaluation: Evaluation) -> dict[str, Any]:
     return {**evaluation.scores, **evaluation.diagnostics}
-
-
-def flatten(nested: Mapping[str, Any], separator: str = "/") -> Iterator[tuple[str, Any]]:
-    for key, value in nested.items():
-        if isinstance(value, Mapping):
-            yield from ((f"{key}{separator}{k}", v) for k, v in flatten(value, separator))
-        else:
-            yield key, value
 
 
 def _n_words(example: Example) -> int:

@@ -9,27 +9,26 @@ from typing import Any
 from pytorch_lightning.loggers import Logger
 
 from spanlink.files import cache_folder, write_json
-from spanlink.inference.evaluation import gap_details, write_predictions
 from spanlink.inference.folder import save_model
 from spanlink.progress import track
+from spanlink.runs import check_folder, claiming
+from spanlink.settings import Config
 from spanlink.training.assembly import assemble, check_settings
 from spanlink.training.checkpoints import Checkpoints
 from spanlink.training.data import CorefDataModule
-from spanlink.training.reporter import Reporter, flatten, logged_values
-from spanlink.training.run_folder import check_folder, claiming
+from spanlink.training.reporter import Reporter
+from spanlink.training.scoring import score_run
 from spanlink.training.stage import Stage
-from spanlink.training.system import Config, SystemModule
+from spanlink.training.system import SystemModule
 from spanlink.training.tracking import check_tracking, tracking
 from spanlink.training.trainers import make_trainer, quiet_lightning
 
 logger = logging.getLogger(__name__)
 
-_WHOLE_SPLITS = {"limit_val_batches": 1.0, "limit_test_batches": 1.0}
-
 
 @dataclass(kw_only=True)
 class Outcome:
-    metrics: dict[str, dict[str, Any]]  # by split
+    metrics: dict[str, dict[str, Any]]  # by corpus, then by split
     details: dict[str, Any]  # how the model came about
 
 
@@ -48,8 +47,7 @@ def run_training(config: Config) -> Outcome:
             if stages:
                 details |= _fit(config, data, module, stages, folder, wandb_logger)
             save_model(module.model, folder / "model")
-            metrics = _score(config, data, module, folder, wandb_logger)
-            write_json(folder / "metrics.json", metrics)
+            metrics = score_run(config, data, module, folder, wandb_logger)
             write_json(folder / "details.json", details)
     return Outcome(metrics=metrics, details=details)
 
@@ -98,32 +96,3 @@ def _fit(
         except SystemExit as error:  # Lightning's answer to a signal; for SIGTERM, with status 0
             raise KeyboardInterrupt(f"the same command with run_dir={folder} resumes it") from error
     return {"best": checkpoints.restore_best(), "resumed": is_resumed}
-
-
-def _score(
-    config: Config,
-    data: CorefDataModule,
-    module: SystemModule,
-    folder: Path,
-    wandb_logger: Logger | None,
-) -> dict[str, dict[str, Any]]:
-    """Score in float32, as `spanlink evaluate` will."""
-    metrics = {}
-    for split in ("dev", "test"):
-        if data.documents[split]:
-            logger.info(
-                "Scoring the model on the %d %s documents", len(data.documents[split]), split
-            )
-            trainer = make_trainer(config["trainer"], precision="32-true", **_WHOLE_SPLITS)
-            evaluate = trainer.validate if split == "dev" else trainer.test
-            evaluate(module, datamodule=data, verbose=False)
-            evaluation, rule = module.evaluation, module.gap_rule
-            write_predictions(evaluation.responses, folder / "predictions" / split, rule)
-            metrics[split] = {
-                **evaluation.scores,
-                **gap_details(module.model, evaluation.responses, rule),
-                "diagnostics": evaluation.diagnostics,
-            }
-            if wandb_logger:
-                wandb_logger.log_metrics(dict(flatten({split: logged_values(evaluation)})))
-    return metrics

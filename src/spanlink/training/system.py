@@ -13,18 +13,15 @@ from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
 
 from spanlink.document import Document, are_gap_rows
-from spanlink.encoding.encoder import Encoder, EncoderSettings
 from spanlink.encoding.inputs import Segment
 from spanlink.errors import SpanlinkError
 from spanlink.inference.model import Model
 from spanlink.scoring.clusters import Scores
 from spanlink.scoring.metrics import ratio
-from spanlink.settings import checking
+from spanlink.settings import Config
 from spanlink.training.data import Example
 from spanlink.training.metrics import ClusterMetric, GapMetric
 from spanlink.training.stage import Stage, rate_factor
-
-Config = dict[str, Any]
 
 _MAX_GRADIENT_NORM = 1.0
 
@@ -85,6 +82,9 @@ class SystemModule(LightningModule, ABC):
         """Make any choice that needs no gradient, before the stages. Return what was found."""
         return {}
 
+    def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
+        return batch  # models move what they need
+
     def training_step(self, batch: list[Example]) -> dict[str, Tensor]:
         weights = {name: weight for name, weight in self.stage.losses.items() if weight}
         losses = self.losses(batch, weights)
@@ -131,7 +131,7 @@ class SystemModule(LightningModule, ABC):
         task: list[nn.Parameter] = []
         for name, weight in self.model.named_parameters():
             if weight.requires_grad:
-                (encoder if name.startswith("encoder.") else task).append(weight)
+                (encoder if name.startswith("encoder.transformer.") else task).append(weight)
         optimiser = self.stage.optimiser(encoder=encoder, task=task)
         n_steps = int(self.trainer.estimated_stepping_batches)
         schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda i: rate_factor(i, n_steps))
@@ -143,8 +143,3 @@ class SystemModule(LightningModule, ABC):
 
     def _metric(self) -> Any:
         return self._metrics["gap" if are_gap_rows(self.evaluation.responses[:1]) else "clusters"]
-
-
-def encoder_for(config: Config) -> Encoder:
-    with checking("encoder"):
-        return Encoder.from_pretrained(EncoderSettings(**config["encoder"]))

@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import torch
-
 from spanlink.document import Document, Span
 from spanlink.encoding.attention import AttentionReader
 from spanlink.encoding.encoder import Encoder
 from spanlink.encoding.static import StaticVectors
 from spanlink.encoding.storage import restore_encoder, save_encoder
-from spanlink.files import read_json, write_json
 from spanlink.inference.model import Description
 from spanlink.inference.pronouns.base import PronounModel, Row
 from spanlink.inference.pronouns.candidates import Candidates
@@ -62,8 +59,7 @@ class MentionScorerModel(PronounModel):
         if isinstance(self.encoder, Encoder):
             description["encoder"] = save_encoder(self.encoder, folder / "encoder")
         else:
-            content = {"size": self.encoder.size, "words": self.encoder.words}
-            write_json(folder / "vocabulary.json", content)
+            self.encoder.save(folder)
         if self.attention is not None:
             description["attention"] = self.attention.save(folder / "attention")
         return description
@@ -74,9 +70,7 @@ class MentionScorerModel(PronounModel):
         if "encoder" in description:
             encoder = restore_encoder(description["encoder"], folder / "encoder")
         else:
-            content = read_json(folder / "vocabulary.json")
-            words = content["words"]
-            encoder = StaticVectors(words, torch.empty(len(words), content["size"]))
+            encoder = StaticVectors.restore(folder)
         probe = description.get("attention")
         attention = AttentionReader.restore(probe, folder / "attention") if probe else None
         candidates = Candidates.restore(description["candidates"], folder)

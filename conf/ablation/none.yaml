@@ -1,0 +1,3 @@
+# @package _global_
+# The full model, to sweep beside the ablations.
+{}

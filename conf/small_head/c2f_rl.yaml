@@ -1,0 +1,3 @@
+defaults: [c2f, _self_]
+network:
+  n_trajectories: 20

@@ -1,0 +1,69 @@
+"""What MBA's matrices H and T have learned: the data of the paper's Figure 3, and an excerpt."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from spanlink.document import Document
+from spanlink.inference.clustering import ClusteringModel
+from spanlink.inference.model import Model
+from spanlink.networks.alignment import Alignment
+from spanlink.networks.mba import MBA
+
+_RANKS = {"1": 1, "2–3": 3, "4–10": 10, "11–20": 20, "21+": float("inf")}  # with the last of each
+_EXCERPT_WORDS = 30
+
+
+@torch.inference_mode()
+def inspect_alignments(model: Model, documents: Sequence[Document]) -> dict[str, Any] | None:
+    """None, unless the model aligns words and the documents label entities."""
+    labelled = [d for d in documents if any(len(cluster) > 1 for cluster in d.clusters)]
+    if not (labelled and isinstance(model, ClusteringModel) and isinstance(model.network, MBA)):
+        return None
+    counts = {"heads": [0] * len(_RANKS), "tails": [0] * len(_RANKS)}
+    excerpt: dict[str, Any] = {}
+    for document in labelled:
+        words, _ = model.read(document, model.encoder.segmenter(document))
+        shown = None if excerpt else _densest(document).to(words.device)
+        for side, aligner, ends in (
+            (
+                "heads",
+                model.network.head_aligner,
+                [{s.start for s in c} for c in document.clusters],
+            ),
+            (
+                "tails",
+                model.network.tail_aligner,
+                [{s.end - 1 for s in c} for c in document.clusters],
+            ),
+        ):
+            alignment = aligner(words)
+            for rank in best_ranks(alignment, ends):
+                counts[side][bisect_left(list(_RANKS.values()), rank)] += 1
+            if shown is not None:
+                excerpt["words"] = [document.words[word] for word in shown.tolist()]
+                excerpt[side] = alignment.among(shown).double().round(decimals=2).tolist()
+    return {"ranks": {"labels": list(_RANKS), **counts}, "excerpt": excerpt}
+
+
+def best_ranks(alignment: Alignment, entities: Sequence[set[int]]) -> Iterator[int]:
+    """For each word of each entity, the place of its best partner among all other words."""
+    for words in (sorted(entity) for entity in entities if len(entity) > 1):
+        scores = alignment.queries[words] @ alignment.states.T  # the prior changes no order
+        scores[range(len(words)), words] = -torch.inf
+        yield from ((scores > scores[:, words].amax(dim=1, keepdim=True)).sum(dim=1) + 1).tolist()
+
+
+def _densest(document: Document) -> Tensor:
+    """The stretch of words with the most pairs of coreferent mentions."""
+
+    def n_pairs(start: int) -> int:
+        inside = range(start, start + _EXCERPT_WORDS)
+        sizes = (sum(span.start in inside for span in cluster) for cluster in document.clusters)
+        return sum(size * (size - 1) for size in sizes)
+
+    start = max(document.sentence_starts[:100], key=n_pairs)
+    return torch.arange(start, min(start + _EXCERPT_WORDS, len(document.words)))

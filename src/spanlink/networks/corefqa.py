@@ -1,0 +1,175 @@
+"""CorefQA (Wu 2020): each proposed mention is a question, and its coreferents are the answers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from pydantic import PositiveFloat, PositiveInt, validate_call
+from torch import Tensor, nn
+
+from spanlink.document import Span
+from spanlink.encoding.inputs import Inputs, Reader
+from spanlink.errors import SpanlinkError
+from spanlink.networks.linker import Linker, Links, binary_loss, cluster_loss, marginal_loss
+from spanlink.networks.spans import Spans, best_cells, span_mask, tail_grid
+from spanlink.networks.tensors import rows
+from spanlink.settings import DropoutRate
+
+_QUERIES_AT_ONCE = 32  # bounds the hidden states of a window's spans
+
+
+@dataclass(kw_only=True)
+class AnsweredLinks(Links):
+    """`spans` are the proposals and all that they retrieved. An antecedent may follow its span."""
+
+    end_scores: Tensor  # [n_words, 2]: of a word as a mention's start, and as its end
+    pair_grid: Tensor  # [n_words, max_width]: the third term of m
+    queries: Spans
+    answer_scores: Tensor  # [n_queries, n_words * max_width]: m(i) + m(j) + q(j|i)
+
+
+class EndsScorer(nn.Module):
+    """FFNN([start; end])"""
+
+    def __init__(self, *, size: int, hidden_size: int, dropout: float) -> None:
+        super().__init__()
+        self.from_start = nn.Linear(size, hidden_size)
+        self.from_end = nn.Linear(size, hidden_size, bias=False)
+        self.output = nn.Sequential(nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden_size, 1))
+
+    def forward(self, starts: Tensor, ends: Tensor) -> Tensor:
+        scores: Tensor = self.output(self.from_start(starts) + self.from_end(ends))
+        return scores.squeeze(-1).float()
+
+    def grid(self, words: Tensor, max_width: int) -> Tensor:
+        """From [..., n_words, size] to [..., n_words, max_width]."""
+        tails = tail_grid(words.shape[-2], max_width, words.device)
+        ends = self.from_end(words).index_select(-2, tails.flatten()).unflatten(-2, tails.shape)
+        scores: Tensor = self.output(self.from_start(words).unsqueeze(-2) + ends)
+        return scores.squeeze(-1).float()
+
+
+class CorefQA(Linker[AnsweredLinks]):
+    """`conf/model/corefqa.yaml` explains each setting."""
+
+    @validate_call
+    def __init__(
+        self,
+        *,
+        word_size: int,
+        n_genres: int,
+        hidden_size: PositiveInt,
+        max_width: PositiveInt,
+        span_ratio: PositiveFloat,
+        max_answers: PositiveInt,
+        max_windows: PositiveInt | None,
+        training_queries: PositiveInt | None,
+        dropout: DropoutRate,
+    ) -> None:
+        super().__init__()
+        self.max_width = max_width
+        self.span_ratio = span_ratio
+        self.max_answers = max_answers
+        self.max_windows = max_windows
+        self.training_queries = training_queries
+        self.end_scorer = nn.Sequential(
+            nn.Linear(word_size, hidden_size), nn.ReLU(), nn.Linear(hidden_size, 2)
+        )
+        self.pair_scorer, self.answer_scorer = (
+            EndsScorer(size=word_size, hidden_size=hidden_size, dropout=dropout) for _ in range(2)
+        )
+
+    def forward(self, words: Tensor, inputs: Inputs) -> AnsweredLinks:
+        reader = inputs.reader
+        if reader is None:
+            raise SpanlinkError("CorefQA puts questions to a transformer; choose another encoder")
+        end_scores = self.end_scorer(words).float()
+        pair_grid = self.pair_scorer.grid(words, self.max_width)
+        pair_grid = pair_grid.masked_fill(
+            ~span_mask(inputs.sentence_ids, self.max_width), -math.inf
+        )
+        last_words = tail_grid(len(words), self.max_width, words.device)
+        mention_grid = (end_scores[:, :1] + rows(end_scores[:, 1], last_words) + pair_grid) / 3
+        proposals = best_cells(mention_grid, math.ceil(self.span_ratio * len(words)))
+        queries = Spans.from_cells(self._to_ask(proposals), self.max_width)
+
+        forward_scores = self._ask(reader, queries, len(words))  # q(j|i)
+        mention_scores = queries.look_up(mention_grid)[:, None] + mention_grid.flatten()
+        answer_scores = mention_scores + forward_scores
+        best, answers = answer_scores.topk(min(self.max_answers, mention_grid.numel()), dim=1)
+        is_answer = best != -math.inf
+        query_cells = queries.cells(self.max_width)[:, None].expand_as(answers)
+        answers = torch.where(is_answer, answers, query_cells)
+        backward_scores = self._ask_back(reader, answers[is_answer], query_cells[is_answer])
+        both_ways = forward_scores.gather(1, answers)[is_answer] + backward_scores
+        link_scores = mention_scores.gather(1, answers)[is_answer] + both_ways / 2
+
+        # The rows of spans that asked nothing keep -inf.
+        cells = torch.cat([proposals, answers.flatten()]).unique()
+        query, column = is_answer.nonzero().T
+        place = torch.searchsorted(cells, query_cells[query, 0]), column
+        scores = best.new_full((len(cells), best.shape[1]), -math.inf).index_put(place, link_scores)
+        found = torch.searchsorted(cells, answers[is_answer])
+        return AnsweredLinks(
+            mention_grid=mention_grid,
+            spans=Spans.from_cells(cells, self.max_width),
+            antecedents=torch.zeros_like(scores).long().index_put(place, found),
+            scores=scores,
+            end_scores=end_scores,
+            pair_grid=pair_grid,
+            queries=queries,
+            answer_scores=answer_scores,
+        )
+
+    def losses(self) -> dict[str, Callable[[AnsweredLinks, Tensor], Tensor]]:
+        return {"proposal": proposal_loss, "answer": answer_loss, "cluster": cluster_loss}
+
+    def _to_ask(self, proposals: Tensor) -> Tensor:
+        if self.training and self.training_queries:
+            return proposals[torch.randperm(len(proposals))[: self.training_queries]]
+        return proposals
+
+    def _ask(self, reader: Reader, queries: Spans, n_words: int) -> Tensor:
+        """q(j|i) for every span j that query i reaches, [n_queries, n_words * max_width]."""
+        windows, mentions = reader.windows, _as_spans(queries)
+        scores = torch.full((len(mentions), n_words, self.max_width), -math.inf)
+        scores = scores.to(queries.heads.device)
+        starts, ends = queries.heads.new_tensor(windows).T
+        # Nearest first. Antecedents mostly precede, so the way forward counts double.
+        gaps = torch.maximum(2 * (starts - queries.heads[:, None]), queries.heads[:, None] - ends)
+        reached = gaps.argsort(dim=1, stable=True)[:, : self.max_windows]
+        for number, (start, end) in enumerate(windows):
+            fits = span_mask(starts.new_zeros(end - start), self.max_width)
+            asking = (reached == number).any(dim=1).nonzero().squeeze(1)
+            for block in asking.split(_QUERIES_AT_ONCE) if len(asking) else ():
+                words = reader.in_window([mentions[i] for i in block.tolist()], number)
+                grid = self.answer_scorer.grid(words, self.max_width)
+                scores[block, start:end] = grid.masked_fill(~fits, -math.inf)
+        return scores.flatten(1).scatter(1, queries.cells(self.max_width)[:, None], -math.inf)
+
+    def _ask_back(self, reader: Reader, answers: Tensor, queries: Tensor) -> Tensor:
+        """q(i|j) for pairs of cells, with j's sentence as the query and i's as the context."""
+        if not len(answers):
+            return answers.float()
+        asking, asked = (_as_spans(Spans.at(cells, self.max_width)) for cells in (answers, queries))
+        scores: Tensor = self.answer_scorer(*reader.in_sentences(asking, asked).unbind(dim=1))
+        return scores
+
+
+def _as_spans(spans: Spans) -> list[Span]:
+    return list(map(Span, spans.heads.tolist(), (spans.tails + 1).tolist()))
+
+
+def proposal_loss(links: AnsweredLinks, entities: Tensor) -> Tensor:
+    """The start, the end and the pair of each span are three binary decisions."""
+    heads, widths = entities.nonzero().T
+    is_end = torch.zeros_like(links.end_scores, dtype=torch.bool)
+    is_end[heads, 0] = is_end[heads + widths, 1] = True
+    return binary_loss(links.end_scores, is_end) + binary_loss(links.pair_grid, entities > 0)
+
+
+def answer_loss(links: AnsweredLinks, entities: Tensor) -> Tensor:
+    """The marginal likelihood over all spans. It teaches which answers to retrieve."""
+    entity = links.queries.look_up(entities)[:, None]
+    return marginal_loss(links.answer_scores, (entity == entities.flatten()) & (entity > 0))

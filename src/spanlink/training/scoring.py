@@ -1,0 +1,54 @@
+"""The end of a run: scoring its model, and storing scores, predictions and figures."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from pytorch_lightning.loggers import WandbLogger
+
+from spanlink.files import write_json
+from spanlink.inference.alignments import inspect_alignments
+from spanlink.inference.evaluation import gap_details, write_predictions
+from spanlink.settings import Config
+from spanlink.training.data import CorefDataModule
+from spanlink.training.system import SystemModule
+from spanlink.training.tracking import log_alignments, log_evaluation
+from spanlink.training.trainers import make_trainer
+
+logger = logging.getLogger(__name__)
+
+
+def score_run(
+    config: Config,
+    data: CorefDataModule,
+    module: SystemModule,
+    folder: Path,
+    wandb_logger: WandbLogger | None,
+) -> dict[str, dict[str, Any]]:
+    """Scores by corpus and split, in float32, as `spanlink evaluate` will give them."""
+    metrics = {}
+    for split in (split for split in data.documents if split != "train" and data.documents[split]):
+        logger.info("Scoring the model on the %d %s documents", len(data.documents[split]), split)
+        trainer = make_trainer(config["trainer"], precision="32-true", limit_test_batches=1.0)
+        trainer.test(module, data.scoring_loader(split), verbose=False)
+        evaluation, rule = module.evaluation, module.gap_rule
+        write_predictions(evaluation.responses, folder / "predictions" / split, rule)
+        metrics[split] = {
+            **evaluation.scores,
+            **gap_details(module.model, evaluation.responses, rule),
+            "diagnostics": evaluation.diagnostics,
+        }
+        if wandb_logger:
+            log_evaluation(wandb_logger, split, data.documents[split], evaluation)
+    write_json(folder / "metrics.json", metrics)
+
+    if alignments := inspect_alignments(module.model.eval(), data.documents["dev"]):
+        write_json(folder / "alignments.json", alignments)
+        if wandb_logger:
+            log_alignments(wandb_logger, alignments)
+
+    by_corpus: dict[str, dict[str, Any]] = {}
+    for name, scores in metrics.items():
+        corpus, _, split = name.rpartition("-")
+        by_corpus.setdefault(corpus or config["data"]["name"], {})[split] = scores
+    return by_corpus
