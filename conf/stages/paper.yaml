@@ -2,6 +2,7 @@
 warm_up:
   epochs: 2 # 0 skips the stage
   fraction: 1.0 # of the training examples, drawn anew for each epoch
+  other_corpora: {} # more to train on, each with its fraction, such as {litbank: 0.3}
   batch_size: 1
   max_segments: 3 # longer training documents are split into pieces. null: never
   encoder_lr: 1.0e-5
@@ -10,6 +11,7 @@ warm_up:
 joint:
   epochs: 20
   fraction: 1.0
+  other_corpora: {}
   batch_size: 1
   max_segments: 3
   encoder_lr: 1.0e-5

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.settings import Config, checking
 from spanlink.training.data import CorefDataModule
-from spanlink.training.stage import Stage
+from spanlink.training.stage import Stage, other_corpora
 from spanlink.training.system import SystemModule
 
 
@@ -36,7 +36,8 @@ def assemble(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]
     try:
         stages = [_stage(name, settings) for name, settings in config["stages"].items()]
         options = {key: value for key, value in config["data"].items() if key != "recipe"}
-        data = CorefDataModule(seed=config["seed"], zero_shot=config["zero_shot"], **options)
+        options |= {"zero_shot": config["zero_shot"], "others": other_corpora(config)}
+        data = CorefDataModule(seed=config["seed"], **options)
         torch.manual_seed(config["seed"])
         system = get_class(config["model"]["module"])
         if not issubclass(system, SystemModule):

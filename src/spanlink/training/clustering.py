@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from spanlink.document import Document, are_gap_rows
 from spanlink.encoding.inputs import Segment, words_of
@@ -15,9 +15,11 @@ from spanlink.inference.clustering import ClusteringModel
 from spanlink.networks.decoding import decode
 from spanlink.networks.linker import Links, coreferent, entity_grid
 from spanlink.networks.mba import AlignedLinks
+from spanlink.networks.schemes import SchemeAdapter
 from spanlink.settings import Config
 from spanlink.training.data import Example
 from spanlink.training.encoders import encoder_for
+from spanlink.training.stage import other_corpora
 from spanlink.training.system import SystemModule
 
 logger = logging.getLogger(__name__)
@@ -35,6 +37,13 @@ class ClusteringModule(SystemModule):
     }
 
     model: ClusteringModel
+
+    def __init__(self, model: ClusteringModel, config: Config) -> None:
+        super().__init__(model, config)
+        # They serve training alone, so they are no part of the model.
+        self.schemes = nn.ModuleDict(
+            {name: SchemeAdapter(model.encoder.size) for name in other_corpora(config)}
+        )
 
     @classmethod
     def build(cls, config: Config, train: Sequence[Document]) -> Self:
@@ -89,7 +98,10 @@ class ClusteringModule(SystemModule):
     def _link(self, example: Example) -> tuple[Links, Tensor]:
         words, max_width = words_of(example.segments), self.model.network.max_width
         entities = entity_grid(example.document.clusters, words, max_width).to(self.device)
-        return self.model(example.document, example.segments), entities
+        vectors, inputs = self.model.read(example.document, example.segments)
+        if example.scheme:
+            vectors = self.schemes[example.scheme](vectors)
+        return self.model.network(vectors, inputs), entities
 
 
 class MBAModule(ClusteringModule):

@@ -3,8 +3,9 @@
 import logging
 import math
 import random
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -29,6 +30,7 @@ class Example:
 
     document: Document
     segments: list[Segment]
+    scheme: str = ""  # the corpus whose way of labelling it follows, if that is not the run's own
 
 
 class CorefDataModule(LightningDataModule):
@@ -38,7 +40,13 @@ class CorefDataModule(LightningDataModule):
     """
 
     def __init__(
-        self, name: str, *, seed: int = 0, zero_shot: str | None = None, **options: Any
+        self,
+        name: str,
+        *,
+        seed: int = 0,
+        zero_shot: str | None = None,
+        others: Collection[str] = (),
+        **options: Any,
     ) -> None:
         super().__init__()
         self.seed = seed
@@ -54,6 +62,10 @@ class CorefDataModule(LightningDataModule):
             documents = self.documents[split]
             if not are_gap_rows(documents) and not any(d.clusters for d in documents):
                 raise SpanlinkError(f"the {split} split of data={name} labels no mentions")
+        self.others = {other: load_split(other, "train") for other in others}
+        if any(map(are_gap_rows, self.others.values())):
+            raise SpanlinkError("other_corpora must label whole entities, which GAP does not")
+        self._other_examples: dict[str, list[Example]] = {}
         self._whole: dict[str, list[Example]] = {}
         self._stage: Stage | None = None
 
@@ -61,6 +73,10 @@ class CorefDataModule(LightningDataModule):
         self._whole = {
             split: [Example(document, segmenter(document)) for document in documents]
             for split, documents in self.documents.items()
+        }
+        self._other_examples = {
+            name: [Example(document, segmenter(document), name) for document in documents]
+            for name, documents in self.others.items()
         }
 
     def begin_stage(self, stage: Stage) -> None:
@@ -77,7 +93,12 @@ class CorefDataModule(LightningDataModule):
                 "%s: the %d training documents are split into %d pieces of at most %d segments",
                 *(stage.name, len(whole), len(pieces), stage.max_segments),
             )
-        order = _EpochOrder(len(pieces), stage.fraction, seed=f"{self.seed} {stage.name}")
+        groups = [(len(pieces), stage.fraction)]
+        for name, fraction in stage.other_corpora.items():
+            other = [p for e in self._other_examples[name] for p in _split(e, stage.max_segments)]
+            groups.append((len(other), fraction))
+            pieces += other
+        order = _EpochOrder(groups, seed=f"{self.seed} {stage.name}")
         return _loader(pieces, batch_size=stage.batch_size, sampler=order)
 
     def val_dataloader(self) -> DataLoader[Example]:
@@ -102,17 +123,15 @@ def _split(example: Example, max_segments: int | None) -> list[Example]:
         return [example]
     n_pieces = math.ceil(n_segments / max_segments)
     ends = [piece * n_segments // n_pieces for piece in range(n_pieces + 1)]
-    return [
-        Example(example.document, example.segments[ends[i] : ends[i + 1]]) for i in range(n_pieces)
-    ]
+    return [replace(example, segments=example.segments[a:b]) for a, b in pairwise(ends)]
 
 
 class _EpochOrder(Sampler[int]):
     """A shuffle that depends on the seed and the epoch alone, so a resumed run repeats it."""
 
-    def __init__(self, n_examples: int, fraction: float, *, seed: str) -> None:
-        self._n_examples = n_examples
-        self._n_drawn = math.ceil(fraction * n_examples)
+    def __init__(self, groups: Sequence[tuple[int, float]], *, seed: str) -> None:
+        """Each group is a run of so many examples, and the fraction of them that an epoch draws."""
+        self._groups = [(size, math.ceil(fraction * size)) for size, fraction in groups]
         self._seed = seed
         self._epoch = 0
 
@@ -120,8 +139,14 @@ class _EpochOrder(Sampler[int]):
         self._epoch = epoch
 
     def __len__(self) -> int:
-        return self._n_drawn
+        return sum(n_drawn for _, n_drawn in self._groups)
 
     def __iter__(self) -> Iterator[int]:
         generator = random.Random(f"{self._seed} {self._epoch}")
-        yield from generator.sample(range(self._n_examples), self._n_drawn)
+        drawn, first = [], 0
+        for size, n_drawn in self._groups:
+            drawn += generator.sample(range(first, first + size), n_drawn)
+            first += size
+        if len(self._groups) > 1:
+            generator.shuffle(drawn)
+        yield from drawn

@@ -59,8 +59,9 @@ def _prepare(
     data.segment_with(module.segment)
     root = Path(config["cache_dir"] or cache_folder() / "features").expanduser()
     module.model.cache_in(root)
-    for split in ("train", "dev") if stages else ("dev",):
-        documents = [document for document in data.documents[split] if document.words]
+    trained = {"train": data.documents["train"], **data.others} if stages else {}
+    for split, listed in {**trained, "dev": data.documents["dev"]}.items():
+        documents = [document for document in listed if document.words]
         logger.info("Preparing the %d %s documents", len(documents), split)
         for document in track(documents, "Caching frozen features"):
             module.model.fill_cache(document)

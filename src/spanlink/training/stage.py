@@ -9,8 +9,10 @@ from pydantic.dataclasses import dataclass
 from torch import nn
 
 from spanlink.errors import SpanlinkError
+from spanlink.settings import Config
 
 _RISING_SHARE = 0.1
+_Fraction = Annotated[float, Field(gt=0, le=1)]
 
 
 @dataclass(frozen=True, kw_only=True, config={"extra": "forbid"})
@@ -22,7 +24,8 @@ class Stage:
     losses: dict[str, NonNegativeFloat]
     encoder_lr: NonNegativeFloat
     task_lr: NonNegativeFloat
-    fraction: Annotated[float, Field(gt=0, le=1)] = 1
+    fraction: _Fraction = 1
+    other_corpora: dict[str, _Fraction] = Field(default_factory=dict)
     batch_size: PositiveInt = 1
     max_segments: PositiveInt | None = None
 
@@ -44,3 +47,9 @@ def rate_factor(step: int, n_steps: int) -> float:
     """Rise over the first tenth of a stage, then fall to zero."""
     n_rising = _RISING_SHARE * n_steps
     return max(0, min(1, (step + 1) / n_rising, (n_steps - step) / (n_steps - n_rising)))
+
+
+def other_corpora(config: Config) -> list[str]:
+    """Those that any stage of a run draws from."""
+    stages = config["stages"].values()
+    return sorted({name for stage in stages for name in stage.get("other_corpora", ())})

@@ -129,9 +129,9 @@ class SystemModule(LightningModule, ABC):
     def configure_optimizers(self) -> OptimizerLRScheduler:
         encoder: list[nn.Parameter] = []
         task: list[nn.Parameter] = []
-        for name, weight in self.model.named_parameters():
+        for name, weight in self.named_parameters():
             if weight.requires_grad:
-                (encoder if name.startswith("encoder.transformer.") else task).append(weight)
+                (encoder if name.startswith("model.encoder.transformer.") else task).append(weight)
         optimiser = self.stage.optimiser(encoder=encoder, task=task)
         n_steps = int(self.trainer.estimated_stepping_batches)
         schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda i: rate_factor(i, n_steps))
