@@ -1,17 +1,35 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+export RUNS ?= runs/paper-$(or $(DATA),sample)
 
 .DEFAULT_GOAL := help
-.PHONY: help install train test lint bench tables
+.PHONY: help install train paper ablate dashboard test lint bench tables
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
 
 install: $(READY) ## Create .venv; the other targets do this on first use
 
 train: $(READY) ## Train and score: make train MODEL=mba [DATA=ontogum] [ARGS='seed=1']
 	@$(BIN)/spanlink train $(if $(MODEL),model=$(MODEL)) $(if $(DATA),data=$(DATA)) $(ARGS)
+
+paper: $(READY) ## One of the MBA paper's tables: make paper TABLE=1 [DATA=ontogum] [ARGS='seed=0,1']
+ifeq ($(TABLE),3)
+	@$(BIN)/python experiments/table3.py $(ARGS)
+else
+	@status=0; \
+	$(BIN)/spanlink train -m --config-dir experiments +sweep=table$(or $(TABLE),1) \
+		data=$(or $(DATA),sample) "run_dir=$$RUNS" $(ARGS) || status=$$?; \
+	[ $$status -lt 128 ] && \
+	$(BIN)/spanlink report "$$RUNS/mba/none" "$$RUNS" --output "$$RUNS/report" && exit $$status
+endif
+
+ablate: ## MBA beside its ablations (Table 4): make ablate [DATA=ontogum]
+	@$(MAKE) --no-print-directory paper TABLE=4
+
+dashboard: $(READY) ## Save the wandb workspace: make dashboard ARGS='ENTITY [PROJECT]'
+	$(BIN)/python experiments/dashboard.py $(ARGS)
 
 test: $(READY) ## Run the tests; ARGS go to pytest
 	$(BIN)/pytest $(ARGS)

@@ -8,7 +8,6 @@ import torch
 
 from spanlink.cli.configs import for_each_config
 from spanlink.corpora import load_split
-from spanlink.encoding.inputs import make_inputs
 from spanlink.inference import load_model
 from spanlink.networks.decoding import decode
 from spanlink.progress import track
@@ -27,9 +26,9 @@ def seconds_for(model, document):
     """Of the encoder's layers, and of everything from word vectors to clusters."""
     segments = model.encoder.segmenter(document)
     began = time.perf_counter()
-    words = model.encoder(segments)
+    words, inputs = model.read(document, segments)
     encoded = time.perf_counter()
-    links = model.network(words, make_inputs(document, segments, model.genres))
+    links = model.network(words, inputs)
     decode(links, singletons=model.singletons)
     return encoded - began, time.perf_counter() - encoded
 

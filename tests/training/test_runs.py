@@ -31,24 +31,7 @@ def weights(run):
     return load_file(f"{run}/model/weights.safetensors")
 
 
-@pytest.mark.parametrize("model", ["mba", "c2f"])
-def test_each_system_overfits_two_documents(spanlink, quick, two_documents, model):
-    overrides = ["stages.warm_up.epochs=5", "stages.joint.epochs=50", "model.network.dropout=0"]
-    overrides += ["stages.joint.task_lr=3e-3", "stages.joint.encoder_lr=1e-3", "encoder.dropout=0"]
-    assert (
-        spanlink(
-            "train", f"model={model}", *quick, *overrides, "model.network.span_ratio=0.4"
-        ).status
-        == 0
-    )
-    scores = json.loads(spanlink("evaluate", "run/model", two_documents, "--json").out)
-    assert scores["conll"] >= 95
-    assert scores["conll"] == pytest.approx(read("run/metrics.json")["dev"]["conll"])
-    rescored = spanlink("score", two_documents, "run/predictions/dev.jsonl", "--json")
-    assert json.loads(rescored.out) == scores
-
-
-@pytest.mark.parametrize("ablation", [name for name in ABLATIONS if name != "bert"])
+@pytest.mark.parametrize("ablation", [name for name in ABLATIONS if name not in ("bert", "none")])
 def test_each_ablation_trains_and_changes_the_result(spanlink, quick, ablation):
     spanlink("train", *quick)
     quick = [
@@ -57,12 +40,6 @@ def test_each_ablation_trains_and_changes_the_result(spanlink, quick, ablation):
     assert spanlink("train", *quick, f"ablation={ablation}", "run_dir=ablated").status == 0
     name = "model.network.span_scorer.output.weight"
     assert not last_weights("run")[name].equal(last_weights("ablated")[name])
-
-
-@pytest.mark.parametrize("model", ["mba", "c2f"])
-def test_mixed_precision_trains(spanlink, quick, model):
-    assert spanlink("train", f"model={model}", *quick, "trainer.precision=bf16-mixed").status == 0
-    assert read("run/details.json")["precision"] == "bf16-mixed"
 
 
 def test_each_stage_has_its_own_rates_and_frozen_weights_stay_out(spanlink, quick):
@@ -149,3 +126,10 @@ def test_a_clustering_model_trains_on_gap_rows_with_a_warning(spanlink, quick):
     result = spanlink("train", *quick, "data.train=rows.tsv", "data.dev=rows.tsv")
     assert "takes all others as unlinked" in result.err
     assert "Overall F1" in result.out
+
+
+def test_another_corpus_joins_through_an_adapter_that_the_model_leaves_out(spanlink, quick):
+    assert spanlink("train", *quick, "+stages.joint.other_corpora.sample=0.2").status == 0
+    assert last_weights("run")["schemes.sample.weight"].abs().sum() > 0
+    assert torch.load("run/checkpoints/last-joint.ckpt")["global_step"] == 2 * (2 + 4)
+    assert not any("schemes" in name for name in weights("run"))

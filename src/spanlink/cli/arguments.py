@@ -51,6 +51,18 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         "target", type=Path, metavar="OUT", help="a .conll, .conllu, .jsonl or .tsv"
     )
 
+    report = command("report", "compare finished runs, in Markdown, LaTeX and HTML")
+    report.add_argument(
+        "runs",
+        nargs="+",
+        type=Path,
+        metavar="RUN_DIR",
+        help="runs, or folders of runs. The first is the reference; Table 6 adds the second",
+    )
+    report.add_argument(
+        "--output", type=Path, default=Path("report"), metavar="DIR", help="default: report"
+    )
+
     # argparse stops collecting overrides at the first flag among them.
     arguments, rest = parser.parse_known_args(argv)
     if rest and (arguments.command != "train" or any(word.startswith("-") for word in rest)):

@@ -39,10 +39,7 @@ def assemble(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]
         options |= {"zero_shot": config["zero_shot"], "others": other_corpora(config)}
         data = CorefDataModule(seed=config["seed"], **options)
         torch.manual_seed(config["seed"])
-        system = get_class(config["model"]["module"])
-        if not issubclass(system, SystemModule):
-            raise SpanlinkError(f"model.module must name a system, not {system.__name__}")
-        module = system.build(config, data.documents["train"])
+        module = system_class(config).build(config, data.documents["train"])
     except (TypeError, ValueError, ImportError) as error:
         raise SpanlinkError(f"invalid config: {first_line(error)}") from error
     for stage in stages:
@@ -52,6 +49,13 @@ def assemble(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]
                 f"it has {', '.join(module.loss_names()) or 'none'}"
             )
     return data, module, [stage for stage in stages if stage.epochs]
+
+
+def system_class(config: Config) -> type[SystemModule]:
+    system = get_class(config["model"]["module"])
+    if not issubclass(system, SystemModule):
+        raise SpanlinkError(f"model.module must name a system, not {system.__name__}")
+    return system
 
 
 def _stage(name: str, settings: dict[str, Any]) -> Stage:

@@ -50,6 +50,7 @@ class CorefDataModule(LightningDataModule):
     ) -> None:
         super().__init__()
         self.seed = seed
+        self.test_split = "test"  # the one of `documents` that `test_dataloader` serves
         self.documents = {split: load_split(name, split, **options) for split in SPLITS}
         if zero_shot:
             self.documents[f"{zero_shot}-test"] = load_split(zero_shot, "test")
@@ -102,13 +103,13 @@ class CorefDataModule(LightningDataModule):
         return _loader(pieces, batch_size=stage.batch_size, sampler=order)
 
     def val_dataloader(self) -> DataLoader[Example]:
-        return self.scoring_loader("dev")
+        return _loader(self._whole["dev"], batch_size=_SCORING_BATCH_SIZE)
 
     def test_dataloader(self) -> DataLoader[Example]:
-        return self.scoring_loader("test")
+        return _loader(self._whole[self.test_split], batch_size=_SCORING_BATCH_SIZE)
 
-    def scoring_loader(self, split: str) -> DataLoader[Example]:
-        return _loader(self._whole[split], batch_size=_SCORING_BATCH_SIZE)
+    def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
+        return batch  # models move what they need
 
 
 def _loader(examples: Any, **options: Any) -> DataLoader[Example]:

@@ -30,7 +30,8 @@ def score_run(
     for split in (split for split in data.documents if split != "train" and data.documents[split]):
         logger.info("Scoring the model on the %d %s documents", len(data.documents[split]), split)
         trainer = make_trainer(config["trainer"], precision="32-true", limit_test_batches=1.0)
-        trainer.test(module, data.scoring_loader(split), verbose=False)
+        data.test_split = split
+        trainer.test(module, datamodule=data, verbose=False)
         evaluation, rule = module.evaluation, module.gap_rule
         write_predictions(evaluation.responses, folder / "predictions" / split, rule)
         metrics[split] = {

@@ -82,9 +82,6 @@ class SystemModule(LightningModule, ABC):
         """Make any choice that needs no gradient, before the stages. Return what was found."""
         return {}
 
-    def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
-        return batch  # models move what they need
-
     def training_step(self, batch: list[Example]) -> dict[str, Tensor]:
         weights = {name: weight for name, weight in self.stage.losses.items() if weight}
         losses = self.losses(batch, weights)

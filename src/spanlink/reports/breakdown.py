@@ -1,0 +1,69 @@
+"""Where systems succeed on dev: by genre, by the type of a mention, and by distance."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from spanlink.document import Document, Span
+from spanlink.english import MENTION_TYPES, mention_type
+from spanlink.reports.systems import Predictions, System
+from spanlink.reports.tables import Table, mean_and_spread
+
+_DISTANCES = {"0": 0, "1": 1, "2–3": 3, "4–10": 10, "11+": float("inf")}  # with the last of each
+_LINKS = "The share of gold mentions that are in one entity with their nearest gold antecedent."
+
+
+def breakdown_tables(systems: Sequence[System], corpus: str) -> Iterator[Table]:
+    def table(
+        by: str, columns: Sequence[str], score: Callable[[Predictions], dict[str, float]], note: str
+    ) -> Table:
+        rows = []
+        for system in systems:
+            runs = [score(predictions) for predictions in system.on(corpus, "dev")]
+            cells = (mean_and_spread([run[c] for run in runs if c in run]) for c in columns)
+            rows.append([system.label, *cells])
+        return Table(f"By {by} on {corpus} dev", ["System", *columns], rows, note)
+
+    keys = (key for s in systems for found in s.on(corpus, "dev") for key, _ in found.pairs)
+    if len(genres := sorted({key.genre for key in keys} - {""})) > 1:
+        yield table("genre", genres, _by_genre, "CoNLL F1.")
+    yield table("mention type", MENTION_TYPES, lambda p: _link_recall(p, _type), _LINKS)
+    distances = list(_DISTANCES)
+    yield table("distance in sentences", distances, lambda p: _link_recall(p, _distance), _LINKS)
+
+
+def found_links(key: Document, response: Document) -> Iterator[tuple[Span, Span, bool]]:
+    """Each gold mention after its nearest antecedent, and whether the response joins the two."""
+    entity_of = {span: n for n, cluster in enumerate(response.clusters) for span in cluster}
+    for cluster in key.clusters:
+        for antecedent, mention in pairwise(cluster):
+            yield antecedent, mention, entity_of.get(antecedent, -1) == entity_of.get(mention)
+
+
+def _by_genre(predictions: Predictions) -> dict[str, float]:
+    genres = [key.genre for key, _ in predictions.pairs]
+    return {
+        genre: predictions.tally.scores([other == genre for other in genres])["conll"]
+        for genre in set(genres)
+    }
+
+
+def _link_recall(
+    predictions: Predictions, classify: Callable[[Document, Span, Span], str]
+) -> dict[str, float]:
+    found, total = Counter[str](), Counter[str]()
+    for key, response in predictions.pairs:
+        for antecedent, mention, is_found in found_links(key, response):
+            kind = classify(key, antecedent, mention)
+            found[kind] += is_found
+            total[kind] += 1
+    return {kind: 100 * found[kind] / count for kind, count in total.items()}
+
+
+def _type(document: Document, _: Span, mention: Span) -> str:
+    return mention_type(document.words[slice(*mention)])
+
+
+def _distance(document: Document, antecedent: Span, mention: Span) -> str:
+    distance = document.sentence_of(mention.start) - document.sentence_of(antecedent.start)
+    return next(label for label, last in _DISTANCES.items() if distance <= last)

@@ -1,0 +1,69 @@
+"""Table 6's kind of comparison: the passages of dev in which two systems differ most."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from spanlink.document import Document, Span
+from spanlink.reports.brackets import Piece, pieces
+from spanlink.reports.breakdown import found_links
+from spanlink.reports.systems import System
+
+_N_DOCUMENTS, _PASSAGE_WORDS = 5, 70
+
+
+@dataclass
+class Difference:
+    document: str
+    versions: list[tuple[str, list[Piece]]]  # the key, and each system with its score
+
+
+def differences(systems: tuple[System, System], corpus: str) -> Iterator[Difference]:
+    """Between the first run of each. The documents whose scores lie furthest apart come first."""
+    ours, theirs = (
+        {
+            key.name: (key, response, found.tally.scores([k is key for k, _ in found.pairs]))
+            for found in system.on(corpus, "dev")[:1]
+            for key, response in found.pairs
+        }
+        for system in systems
+    )
+    names = [n for n in ours if n in theirs and ours[n][1].clusters != theirs[n][1].clusters]
+    names.sort(key=lambda name: -abs(ours[name][2]["conll"] - theirs[name][2]["conll"]))
+    for name in names[:_N_DOCUMENTS]:
+        key = ours[name][0]
+        passage = _most_disputed(key, ours[name][1], theirs[name][1])
+        versions = [("Key", list(pieces(key, passage)))]
+        for system, (_, response, scores) in zip(systems, (ours[name], theirs[name]), strict=True):
+            numbers = _numbered_like(key, response)
+            marked = [
+                p._replace(entity=numbers.get(p.entity, 0)) for p in pieces(response, passage)
+            ]
+            versions.append((f"{system.label}, CoNLL F1 {scores['conll']:.1f}", marked))
+        yield Difference(name, versions)
+
+
+def _most_disputed(key: Document, one: Document, other: Document) -> Span:
+    links = set(found_links(key, one)) - set(found_links(key, other))
+    disputed = [span for antecedent, mention, _ in links for span in (antecedent, mention)]
+    disputed += set().union(*one.clusters) ^ set().union(*other.clusters)
+    passages = (
+        Span(start, min(start + _PASSAGE_WORDS, len(key.words))) for start in key.sentence_starts
+    )
+    return max(passages, key=lambda passage: sum(map(passage.contains, disputed)))
+
+
+def _numbered_like(key: Document, response: Document) -> dict[int, int]:
+    """Each response entity takes the number, and so the colour, of the key entity most like it."""
+    gold = {span: n for n, cluster in enumerate(key.clusters, start=1) for span in cluster}
+    shared = Counter(
+        (n, gold[span])
+        for n, cluster in enumerate(response.clusters, start=1)
+        for span in cluster
+        if span in gold
+    )
+    numbers: dict[int, int] = {}
+    for (entity, gold_entity), _ in shared.most_common():
+        if entity not in numbers and gold_entity not in numbers.values():
+            numbers[entity] = gold_entity
+    return {n: numbers.get(n, len(key.clusters) + n) for n in range(1, len(response.clusters) + 1)}

@@ -1,0 +1,62 @@
+"""Every clustering system, from config to saved model."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+SYSTEMS = {
+    "mba": [],
+    "c2f": [],
+    "c2f-lstm": ["encoder=lstm", "encoder.lstm_size=16", "encoder.lstm_layers=2"],
+    "e2e": ["encoder.lstm_size=16"],
+    "e2e_md": ["encoder.lstm_size=16"],
+    "c2f_rl": ["model.network.n_trajectories=4"],
+    "entity_equalization": [],
+    "corefqa": ["encoder.dropped_layers=1", "model.network.training_queries=null"],
+}
+
+
+def overrides_for(system):
+    return [f"model={system.partition('-')[0]}", *SYSTEMS[system]]
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_system_overfits_two_documents(spanlink, quick, two_documents, system):
+    overrides = ["stages.warm_up.epochs=3", "stages.joint.epochs=3", "model.network.dropout=0"]
+    overrides += ["stages.joint.task_lr=3e-3", "stages.joint.encoder_lr=1e-3", "encoder.dropout=0"]
+    # An epoch's end costs more than its steps, so each epoch reads the documents many times.
+    overrides += [f"data.train=[{','.join([str(two_documents)] * 18)}]"]
+    assert spanlink("train", *quick, *overrides_for(system), *overrides).status == 0
+    scores = json.loads(spanlink("evaluate", "run/model", two_documents, "--json").out)
+    assert scores["conll"] >= 95
+    stored = json.loads(Path("run/metrics.json").read_text())
+    assert scores["conll"] == pytest.approx(stored["dev"]["conll"])
+    rescored = spanlink("score", two_documents, "run/predictions/dev.jsonl", "--json")
+    assert json.loads(rescored.out) == scores
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_system_trains_in_mixed_precision_and_reads_one_word(spanlink, quick, system):
+    overrides = [*overrides_for(system), "trainer.precision=bf16-mixed", "stages.joint.epochs=1"]
+    assert spanlink("train", *quick, *overrides).status == 0
+    assert json.loads(Path("run/details.json").read_text())["precision"] == "bf16-mixed"
+    Path("word.jsonl").write_text('{"tokens": ["Yes"]}')
+    assert spanlink("evaluate", "run", "word.jsonl").status == 0
+
+
+def test_the_lstm_reads_a_glove_file_and_its_model_then_needs_none(spanlink, quick, two_documents):
+    Path("glove.txt").write_text("the 0.1 0.2 0.3\nshe 0.4 0.5 0.6\n")
+    overrides = [*overrides_for("e2e"), "encoder.vectors=glove.txt", "encoder.name=absent"]
+    assert "stand in for GloVe" not in spanlink("train", *quick, *overrides).err
+    Path("glove.txt").unlink()
+    assert spanlink("evaluate", "run", two_documents).status == 0
+
+
+def test_corefqa_refuses_the_lstm_and_a_segment_that_leaves_no_room(spanlink, quick):
+    corefqa = [*quick, *overrides_for("corefqa")]
+    assert "choose another encoder" in spanlink("train", *corefqa, "encoder=lstm").err
+    words = ["a"] * 510
+    Path("long.jsonl").write_text(json.dumps({"tokens": words, "clusters": [[[0, 0], [1, 1]]]}))
+    long = ["data.train=long.jsonl", "encoder.segment_length=512", "run_dir=long"]
+    assert "segment_length to 445 or less" in spanlink("train", *corefqa, *long).err
