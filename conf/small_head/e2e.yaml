@@ -6,3 +6,4 @@ network:
   span_ratio: 0.25
   max_antecedents: 100
   features: [speaker, genre, distance, sentence_distance, same_words, overlap]
+  dropout: 0 # it is slow over so many spans and pairs
