@@ -4,6 +4,7 @@ import pytest
 import torch
 from hypothesis import settings
 
+from spanlink import Resolver
 from spanlink.cli.main import main
 from spanlink.corpora import load_split
 from spanlink.formats import write_documents
@@ -63,3 +64,36 @@ def spanlink(capsys):
         return SimpleNamespace(status=status, out=captured.out, err=captured.err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_model(quick, two_documents, tmp_path_factory):
+    """The folder of an MBA model that knows the sample's first two documents by heart."""
+    folder = tmp_path_factory.mktemp("tiny")
+    overrides = ["stages.warm_up.epochs=2", "stages.joint.epochs=2", "stages.joint.task_lr=3e-3"]
+    overrides += [f"data.train=[{','.join([str(two_documents)] * 20)}]", "model.network.dropout=0"]
+    overrides += [f"run_dir={folder / 'run'}", f"cache_dir={folder / 'cache'}"]
+    assert main(["train", *quick, *overrides]) == 0
+    return folder / "run" / "model"
+
+
+@pytest.fixture(scope="session")
+def session_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="session")
+def load_resolver(session_cache):
+    """`Resolver.load`, with one cache for all tests, so that each int8 graph is built once."""
+
+    def load(*arguments, **options):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("XDG_CACHE_HOME", str(session_cache))
+            return Resolver.load(*arguments, **options)
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def tiny(load_resolver, tiny_model):
+    return load_resolver(tiny_model)

@@ -6,10 +6,11 @@ Spans are half-open everywhere in the package.
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from spanlink.errors import SpanlinkError
+from spanlink.limits import MAX_NESTING, MAX_WORDS, require_within
 
 
 class Span(NamedTuple):
@@ -80,6 +81,9 @@ class Document:
                     f"document {self.name}: the mention [{span.start}, {span.end}) "
                     f"is empty or outside its {n_words} words"
                 )
+        require_within(n_words, MAX_WORDS, f"document {self.name}", "words")
+        nested = "mentions on one word"
+        require_within(_nesting(clusters), MAX_NESTING, f"document {self.name}", nested)
         for label, values in (("speakers", self.speakers), ("offsets", self.offsets)):
             if values and len(values) != n_words:
                 raise SpanlinkError(
@@ -132,6 +136,12 @@ class Document:
 
     def characters_of(self, words: Span) -> Span:
         return Span(self.offsets[words.start].start, self.offsets[words.end - 1].end)
+
+
+def _nesting(clusters: Iterable[Cluster]) -> int:
+    spans = (span for cluster in clusters for span in cluster)
+    steps = sorted(step for start, end in spans for step in ((start, 1), (end, -1)))
+    return max(accumulate(change for _, change in steps), default=0)
 
 
 def are_gap_rows(documents: Sequence[Document]) -> bool:

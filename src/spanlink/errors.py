@@ -1,5 +1,7 @@
 """Errors that the user can mend. The command line prints them without a traceback."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -22,3 +24,25 @@ class FileError(SpanlinkError):
 def first_line(error: BaseException) -> str:
     """Shorten a library's error for use inside one of ours."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+# What a reader does with a bad record. If it returns, the reader goes on with the next.
+OnFault = Callable[[SpanlinkError], None]
+
+
+def stop(error: SpanlinkError) -> None:
+    raise error
+
+
+@contextmanager
+def reporting_to(
+    on_fault: OnFault, path: Path | None = None, line: int | None = None
+) -> Iterator[None]:
+    """Hand over any error of ours. One that names no file gets `path` and `line`."""
+    try:
+        yield
+    except SpanlinkError as error:
+        if path is None or isinstance(error, FileError):
+            on_fault(error)
+        else:
+            on_fault(FileError(path, str(error), line))

@@ -1,7 +1,7 @@
 """Progress bars and messages, on standard error so that results can be piped."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -30,6 +30,26 @@ def progress_bar() -> Progress:
 def track(items: Sequence[Item], description: str) -> Iterator[Item]:
     with progress_bar() as bar:
         yield from bar.track(items, description=description)
+
+
+@contextmanager
+def counting(description: str, total: int, *, is_shown: bool) -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes how much is done. The bar appears with its first call."""
+    if not (is_shown and console.is_terminal):
+        yield lambda _: None
+        return
+    bar = progress_bar()
+    task = bar.add_task(description, total=total)
+
+    def advance_to(done: int) -> None:
+        bar.update(task, completed=done)
+        bar.start()
+
+    try:
+        yield advance_to
+    finally:
+        if bar.live.is_started:
+            bar.stop()
 
 
 class _ConsoleHandler(logging.Handler):

@@ -7,14 +7,20 @@ from pathlib import Path
 
 from spanlink.scoring.gap import DEFAULT_RULE, RULES
 
+_MODEL = "a bundled model such as default, a model or run folder, or a hub id"
+
 
 def parse_arguments(argv: Sequence[str] | None) -> Namespace:
-    parser = ArgumentParser(prog="spanlink", description="Train and score coreference models.")
+    parser = ArgumentParser(
+        prog="spanlink", description="Resolve text; train and score coreference models."
+    )
     parser.add_argument("--version", action="version", version=version("spanlink"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    _add_predict_options(command("predict", "find the entities of raw text"))
 
     train = command("train", "train a model, then score it on dev and test")
     train.add_argument(
@@ -28,11 +34,14 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     train.add_argument("--show", action="store_true", help="print the config instead of training")
 
     evaluate = command("evaluate", "score a saved model on a corpus or a file")
-    evaluate.add_argument("model", metavar="MODEL", help="a model folder, run folder or hub id")
+    evaluate.add_argument("model", metavar="MODEL", help=_MODEL)
     evaluate.add_argument("data", metavar="DATA", help="a corpus's name, a file or a folder")
     evaluate.add_argument("--split", help="of a named corpus: train, dev or test (the default)")
     evaluate.add_argument("--fold", type=int, help="of LitBank: 0 (the default) to 9")
     evaluate.add_argument("--record", type=Path, metavar="FILE", help="write a JSON record here")
+    evaluate.add_argument(
+        "--precision", choices=("float32", "int8"), default="float32", help="default: float32"
+    )
     _add_scoring_options(evaluate)
 
     score = command("score", "score a response file against a key file")
@@ -63,13 +72,42 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         "--output", type=Path, default=Path("report"), metavar="DIR", help="default: report"
     )
 
-    # argparse stops collecting overrides at the first flag among them.
+    export = command("export", "write a model as a folder that loads with no network")
+    export.add_argument("model", metavar="MODEL", help=_MODEL)
+    export.add_argument("folder", type=Path, metavar="FOLDER", help="a new or empty folder")
+    export.add_argument(
+        "--compact",
+        action="store_true",
+        help="write only what training changed; loading then needs the pretrained encoder",
+    )
+
+    # argparse stops collecting a list of words at the first flag among them.
     arguments, rest = parser.parse_known_args(argv)
-    if rest and (arguments.command != "train" or any(word.startswith("-") for word in rest)):
+    has_flags = any(word.startswith("-") and word != "-" for word in rest)
+    if has_flags or (rest and arguments.command not in ("train", "predict")):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    if rest:
+    if arguments.command == "train":
         arguments.overrides += rest
+    elif arguments.command == "predict":
+        arguments.files += map(Path, rest)
     return arguments
+
+
+def _add_predict_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", type=Path, metavar="FILE", help="files or folders; - is standard input")
+    add("--model", default="default", help=_MODEL)
+    formats = ("text", "jsonl", "conll", "conllu", "resolved", "html")
+    add("--format", choices=formats, default="text", help="of the output (default: text)")
+    add("--output", type=Path, metavar="FILE", help="write here, whole or not at all")
+    add("--input-format", choices=("text", "jsonl"), help="default: by a file's name, else text")
+    add("--threshold", type=float, default=0, metavar="P", help="drop links less sure than 0 to 1")
+    add("--singletons", choices=("keep", "drop"), default="drop", help="default: drop")
+    add("--pronouns-only", action="store_true", help="in resolved text, replace pronouns alone")
+    add("--given-mentions", action="store_true", help="link the mentions of the input's clusters")
+    add("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")
+    precisions = ("auto", "int8", "float32")
+    add("--precision", choices=precisions, default="auto", help="auto: int8 on a CPU")
 
 
 def _add_scoring_options(parser: ArgumentParser) -> None:

@@ -4,15 +4,13 @@ import logging
 from argparse import Namespace
 from pathlib import Path
 
-import torch
-
 from spanlink.cli.score import print_scores, score_documents
 from spanlink.corpora import CORPORA, load_split
 from spanlink.document import Document
 from spanlink.errors import SpanlinkError
 from spanlink.formats import read_documents
-from spanlink.inference import load_model
 from spanlink.inference.evaluation import gap_details
+from spanlink.inference.runtime import load_for_speed
 from spanlink.progress import track
 from spanlink.reports.record import Recorder
 
@@ -23,7 +21,7 @@ def run(arguments: Namespace) -> None:
     recorder = Recorder()
     split = arguments.split or "test"
     key = _read(arguments, split)
-    model = load_model(arguments.model).to("cuda" if torch.cuda.is_available() else "cpu")
+    model = load_for_speed(arguments.model, device=None, precision=arguments.precision)
     if arguments.data == "sample":  # it has documents for each task
         key = load_split("sample", split, task=model.task)
     response = [model.predict(document) for document in track(key, "Predicting")]
@@ -32,7 +30,8 @@ def run(arguments: Namespace) -> None:
     print_scores(scores if arguments.json else described, arguments)
     if arguments.record:
         metrics = {arguments.data: {split: described}}
-        config = {name: getattr(arguments, name) for name in ("model", "singletons", "gap_rule")}
+        names = ("model", "precision", "singletons", "gap_rule")
+        config = {name: getattr(arguments, name) for name in names}
         recorder.write(arguments.record, metrics=metrics, config=config)
 
 

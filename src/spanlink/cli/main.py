@@ -1,6 +1,7 @@
 """The entry point: it runs a subcommand, and turns a user's mistake into a short message."""
 
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             import_module(f"spanlink.cli.{arguments.command}").run(arguments)
     except SpanlinkError as error:
         print(f"spanlink: error: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # a reader such as `head` has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except KeyboardInterrupt as interrupt:
         print(f"\nspanlink: interrupted; {interrupt}".rstrip("; "), file=sys.stderr)

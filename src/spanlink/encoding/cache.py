@@ -29,13 +29,13 @@ class FeatureCache:
 
     def open(self, root: Path, function: Key) -> None:
         """`function` identifies what computes the features: its weights and settings."""
-        self._folder = root / _fingerprint(function)
+        self._folder = root / fingerprint(function)
 
     def fetch(self, key: Key, compute: Callable[[], Tensor]) -> Tensor:
         """The features for `key`, on the CPU, computed first if they are missing or damaged."""
         if self._folder is None:
             return _at_full_precision(compute)
-        path = self._folder / f"{_fingerprint(key)}.safetensors"
+        path = self._folder / f"{fingerprint(key)}.safetensors"
         if path.exists():
             try:
                 return load(path.read_bytes())["features"]
@@ -57,7 +57,7 @@ def _at_full_precision(compute: Callable[[], Tensor]) -> Tensor:
         return compute().cpu().contiguous()
 
 
-def _fingerprint(parts: Key) -> str:
+def fingerprint(parts: Key) -> str:
     digest = hashlib.sha256()
     for part in parts:
         if isinstance(part, str):

@@ -1,6 +1,6 @@
 """A pretrained transformer that gives each word one vector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
@@ -10,6 +10,7 @@ from pydantic.dataclasses import dataclass
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 
+from spanlink.encoding.batching import run_in_batches
 from spanlink.encoding.cache import FeatureCache
 from spanlink.encoding.inputs import Segment
 from spanlink.encoding.layers import LayerStack
@@ -74,6 +75,8 @@ class Encoder(nn.Module):
         self._n_frozen = n_layers - n_trained
         self._stack = LayerStack(transformer, self._n_frozen)
         self._cache = FeatureCache()
+        # For prediction: a faster way from one segment's subwords to their states.
+        self.engine: Callable[[Tensor], Tensor] | None = None
         self.train()
 
     @classmethod
@@ -120,16 +123,20 @@ class Encoder(nn.Module):
 
     def forward(self, segments: Sequence[Segment]) -> Tensor:
         """[n_words, size]"""
-        pool, device = _POOLINGS[self.settings.pooling], self.transformer.device
-        # One segment per call: padding would only add work on a CPU.
-        pooled = [pool(self._subword_states(s.subword_ids.to(device)), s) for s in segments]
+        states = self._subword_states([segment.subword_ids for segment in segments])
+        pooled = list(map(_POOLINGS[self.settings.pooling], states, segments))
         words: Tensor = self.standardiser(torch.cat(pooled))
         return words
 
-    def _subword_states(self, subword_ids: Tensor) -> Tensor:
-        if not self._cache.is_open:
-            return self._stack.run_all(subword_ids)
-        return self._stack.run_trained(subword_ids, self._frozen_states(subword_ids))
+    def _subword_states(self, segments: Sequence[Tensor]) -> Sequence[Tensor]:
+        if self.engine:
+            return list(map(self.engine, segments))
+        on_device = [ids.to(self.transformer.device) for ids in segments]
+        if self._cache.is_open:
+            return [self._stack.run_trained(ids, self._frozen_states(ids)) for ids in on_device]
+        if self.transformer.device.type == "cpu":  # padding would only add work
+            return list(map(self._stack.run_all, on_device))
+        return run_in_batches(self.transformer, on_device)
 
     def _frozen_states(self, subword_ids: Tensor) -> Tensor:
         states = self._cache.fetch([subword_ids], lambda: self._stack.run_frozen(subword_ids))

@@ -1,9 +1,9 @@
 """A document as tensors: all that a network sees of it."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -45,6 +45,7 @@ class Inputs:
     speaker_ids: Tensor  # [n_words]
     spelling_ids: Tensor  # [n_words], equal for words that differ only in case
     genre_id: Tensor  # [], 0 for a genre that training did not see
+    given: Tensor | None = None  # [n_words, max_width]: the only spans to link, if the user says
     embeddings: Tensor | None = None  # [n_words, size], from the LSTM encoder: its inputs
     reader: Reader | None = None  # from a transformer
 
@@ -53,8 +54,15 @@ class Inputs:
         return len(self.sentence_ids)
 
     def to(self, device: torch.device) -> "Inputs":
+        return self._changed(lambda tensor: tensor.to(device))
+
+    def select(self, words: Tensor) -> "Inputs":
+        """Those of some words alone."""
+        return self._changed(lambda tensor: tensor[words] if tensor.dim() else tensor)
+
+    def _changed(self, change: Callable[[Tensor], Any]) -> "Inputs":
         tensors = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
-        return replace(self, **{name: tensor.to(device) for name, tensor in tensors.items()})  # type: ignore[arg-type]
+        return replace(self, **{name: change(tensor) for name, tensor in tensors.items()})
 
 
 def words_of(segments: Sequence[Segment]) -> Span:

@@ -90,7 +90,7 @@ class Segmenter:
             self._known.clear()
         if unknown := list(set(strings).difference(self._known)):
             encoded = self.tokenizer(
-                unknown,
+                [string.encode(errors="replace").decode() for string in unknown],  # surrogates
                 add_special_tokens=False,
                 split_special_tokens=True,  # "[SEP]" typed in a text is text
                 truncation=True,

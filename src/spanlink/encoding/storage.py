@@ -23,7 +23,18 @@ def save_transformer(
 ) -> Probe:
     transformer.config.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
+    return probe_of(tokenizer)
+
+
+def probe_of(tokenizer: PreTrainedTokenizerBase) -> Probe:
     return {text: tokenizer.encode(text) for text in _PROBE}
+
+
+def check_probe(tokenizer: PreTrainedTokenizerBase, probe: Probe, folder: Path) -> None:
+    for text, expected in probe.items():
+        if (found := tokenizer.encode(text)) != expected:
+            cause = f"the tokenizer reads {text!r} as {found}, but training read it as {expected}"
+            raise FileError(folder, cause)
 
 
 def restore_transformer(
@@ -36,10 +47,7 @@ def restore_transformer(
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         transformer = auto_class.from_config(config, dtype=torch.float32, trust_remote_code=False)
         tokenizer = load_tokenizer(folder)
-    for text, expected in probe.items():
-        if (found := tokenizer.encode(text)) != expected:
-            cause = f"the tokenizer reads {text!r} as {found}, but training read it as {expected}"
-            raise FileError(folder, cause)
+    check_probe(tokenizer, probe, folder)
     return transformer, tokenizer
 
 

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from spanlink.document import Document, Span
-from spanlink.errors import FileError
-from spanlink.files import numbered_lines
+from spanlink.errors import FileError, OnFault, stop
 from spanlink.formats.brackets import format_brackets, parse_brackets
-from spanlink.formats.draft import Draft, refuse_unfit_cells
+from spanlink.formats.draft import Draft, Lines, read_in_blocks, refuse_unfit_cells
 
 _BEGIN = re.compile(
     r"#\s*begin document\s*(?:\((?P<id>.*)\)|(?P<bare_id>[^;]*?))[;\s]*"
@@ -32,20 +31,21 @@ _ESCAPES = {
 }
 
 
-def read(path: Path) -> Iterator[Document]:
+def read(path: Path, on_fault: OnFault = stop) -> Iterator[Document]:
+    return read_in_blocks(path, _BEGIN.fullmatch, _read_block, on_fault)
+
+
+def _read_block(lines: Lines, path: Path) -> Iterator[Document]:
     draft = Draft(path, "")
     begun_at = None  # the line of a header whose document has not ended
     layout = None  # fixed by a document's first row
-    for number, raw_line in numbered_lines(path):
+    for number, raw_line in lines:
         line = raw_line.strip(" \t")
         if not line:
             draft.end_sentence()
         elif header := _BEGIN.fullmatch(line):
-            _require_ended(begun_at, path)
-            if draft.words:
-                yield draft.finish(draft.mentions.clusters())
             draft = Draft(path, header["id"] or header["bare_id"], int(header["part"] or 0))
-            begun_at, layout = number, None
+            begun_at = number
         elif _END.match(line):
             yield draft.finish(draft.mentions.clusters())
             draft, begun_at = Draft(path, ""), None
@@ -53,14 +53,10 @@ def read(path: Path) -> Iterator[Document]:
             columns = _split(raw_line)
             layout = layout or _layout(columns) or _SHORT
             _read_row(draft, columns, layout, path, number)
-    _require_ended(begun_at, path)
-    if draft.words:
-        yield draft.finish(draft.mentions.clusters())
-
-
-def _require_ended(begun_at: int | None, path: Path) -> None:
     if begun_at is not None:
         raise FileError(path, "this document has no '#end document' line", begun_at)
+    if draft.words:
+        yield draft.finish(draft.mentions.clusters())
 
 
 def _split(line: str) -> list[str]:

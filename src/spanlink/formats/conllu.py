@@ -7,35 +7,37 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from spanlink.document import Document, Span, sort_clusters
-from spanlink.errors import FileError
-from spanlink.files import numbered_lines
+from spanlink.errors import FileError, OnFault, stop
 from spanlink.formats.brackets import format_brackets, parse_brackets
-from spanlink.formats.draft import Draft, refuse_unfit_cells
+from spanlink.formats.draft import Draft, Lines, read_in_blocks, refuse_unfit_cells
 
 logger = logging.getLogger(__name__)
 
 _N_COLUMNS = 10
+_NEW_DOCUMENT = re.compile(r"#[#\s]*newdoc( id)?\s*(=|$)", re.IGNORECASE)
 _ROW_ID = re.compile(r"[0-9]+(?P<kind>[-.])?[0-9]*")
-_DISCONTINUOUS = re.compile(r"(?P<entity>.+)\[(?P<piece>\d+)/\d+\]")
+_DISCONTINUOUS = re.compile(r"(?P<entity>.+)\[(?P<piece>\d{1,9})/\d+\]")
 
 
-def read(path: Path) -> Iterator[Document]:
+def read(path: Path, on_fault: OnFault = stop) -> Iterator[Document]:
+    return read_in_blocks(path, _NEW_DOCUMENT.match, _read_block, on_fault)
+
+
+def _read_block(lines: Lines, path: Path) -> Iterator[Document]:
     draft = Draft(path, "")
     speaker = ""
-    for number, line in numbered_lines(path):
+    for number, line in lines:
         if not line.strip():
             draft.end_sentence()
             speaker = ""
         elif line.lstrip().startswith("#"):
             key, _, value = (piece.strip() for piece in line.lstrip("# \t").partition("="))
             key = key.lower()
-            if key in ("newdoc", "newdoc id"):
-                if draft.words:
-                    yield _finish(draft, path)
+            if _NEW_DOCUMENT.match(line.strip(" \t")):
                 draft = Draft(path, value or f"{path.stem}-{number}")
             elif key == "meta::genre":
                 draft.genre = value
-            elif key == "meta::part" and value.isdecimal():
+            elif key == "meta::part" and value.isdecimal() and len(value) < 10:
                 draft.part = int(value)
             elif key == "speaker":
                 speaker = value

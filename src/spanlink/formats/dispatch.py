@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spanlink.document import Document
-from spanlink.errors import FileError
+from spanlink.errors import FileError, OnFault, reporting_to, stop
 from spanlink.files import replacing
 from spanlink.formats import conll, conllu, gap, jsonl
 
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class Format(NamedTuple):
-    read: Callable[[Path], Iterator[Document]]
+    read: Callable[[Path, OnFault], Iterator[Document]]
     write: Callable[[Iterable[Document]], Iterator[str]]
 
 
@@ -32,15 +32,22 @@ _BY_ENDING = {
     ".tsv": Format(gap.read, gap.write),
     ".csv": Format(gap.read, partial(gap.write, delimiter=",")),
 }
+ENDINGS = tuple(_BY_ENDING)
 
 
 def read_documents(path: str | Path) -> list[Document]:
     """The documents of a file, or of every supported file below a folder, in name order."""
+    return read_all(path, stop)
+
+
+def read_all(path: str | Path, on_fault: OnFault) -> list[Document]:
     path = Path(path).expanduser()
     if not path.exists():
         raise FileError(path, "no such file or folder")
-    files = _files_below(path) if path.is_dir() else [path]
-    documents = [document for file in files for document in _format_of(file).read(file)]
+    documents: list[Document] = []
+    for file in files_below(path, ENDINGS) if path.is_dir() else [path]:
+        with reporting_to(on_fault if path.is_dir() else stop):
+            documents += format_of(file).read(file, on_fault)
     if not documents:
         raise FileError(path, "holds no documents")
     return documents
@@ -49,11 +56,11 @@ def read_documents(path: str | Path) -> list[Document]:
 def write_documents(documents: Sequence[Document], path: str | Path) -> None:
     """Write a file, whole or not at all, and warn of whatever its format cannot hold."""
     path = Path(path).expanduser()
-    file_format = _format_of(path)
+    file_format = format_of(path)
     text = "".join(f"{line}\n" for line in file_format.write(documents))
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")
-        copies = list(file_format.read(temporary))
+        copies = list(file_format.read(temporary, stop))
     if len(copies) != len(documents):
         logger.warning("%s: this format cannot hold documents without words", path)
     elif lost := _differing_fields(documents, copies):
@@ -64,19 +71,19 @@ def is_table(path: Path) -> bool:
     return path.suffix.lower() in (".tsv", ".csv")
 
 
-def _format_of(path: Path) -> Format:
+def format_of(path: Path) -> Format:
     for ending, file_format in _BY_ENDING.items():
         if path.name.lower().endswith(ending):
             return file_format
     raise FileError(path, f"unknown format; the name must end in one of {', '.join(_BY_ENDING)}")
 
 
-def _files_below(folder: Path) -> list[Path]:
+def files_below(folder: Path, endings: tuple[str, ...]) -> list[Path]:
     return sorted(
         path
         for path in folder.rglob("*")
         if path.is_file()
-        and path.name.lower().endswith(tuple(_BY_ENDING))
+        and path.name.lower().endswith(endings)
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not _has_gold_twin(path)
     )

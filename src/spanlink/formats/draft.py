@@ -1,11 +1,32 @@
 """A document that a row-by-row reader is still filling."""
 
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from spanlink.document import Cluster, Document
-from spanlink.errors import SpanlinkError
+from spanlink.errors import OnFault, SpanlinkError, reporting_to
+from spanlink.files import numbered_lines
 from spanlink.formats.brackets import MentionCollector
 from spanlink.formats.genres import genre_from_id
+
+Lines = Iterable[tuple[int, str]]
+
+
+def read_in_blocks(
+    path: Path,
+    is_header: Callable[[str], object],
+    read_block: Callable[[Lines, Path], Iterator[Document]],
+    on_fault: OnFault,
+) -> Iterator[Document]:
+    """A block runs from one document's header to the next, so a fault spoils no other block."""
+    blocks: list[list[tuple[int, str]]] = [[]]
+    for number, line in numbered_lines(path):
+        if is_header(line.strip(" \t")):
+            blocks.append([])
+        blocks[-1].append((number, line))
+    for block in filter(None, blocks):
+        with reporting_to(on_fault, path, block[0][0]):
+            yield from read_block(block, path)
 
 
 class Draft:

@@ -9,7 +9,7 @@ from itertools import compress
 from pathlib import Path
 
 from spanlink.document import Document, GapAnswer, GapQuestion, Span
-from spanlink.errors import FileError, SpanlinkError
+from spanlink.errors import FileError, OnFault, SpanlinkError, reporting_to, stop
 from spanlink.files import read_text
 from spanlink.formats.tables import parse_truth, read_table, split_rows
 from spanlink.formats.text import split_text, with_character_clusters
@@ -23,8 +23,10 @@ _HEADER = (
 _REQUIRED = [name.lower() for name in _HEADER[:-1]]
 
 
-def read(path: Path) -> Iterator[Document]:
-    return map(with_words, read_questions(path))
+def read(path: Path, on_fault: OnFault = stop) -> Iterator[Document]:
+    for row in read_questions(path, on_fault):
+        with reporting_to(on_fault, path):
+            yield with_words(row)
 
 
 def with_words(row: Document) -> Document:
@@ -37,9 +39,9 @@ def with_words(row: Document) -> Document:
     return replace(document, question=question)
 
 
-def read_questions(path: Path) -> Iterator[Document]:
+def read_questions(path: Path, on_fault: OnFault = stop) -> Iterator[Document]:
     """Each row's text and question, without words. That is enough to score answers."""
-    for number, row in read_table(path, _REQUIRED):
+    for number, row in read_table(path, _REQUIRED, on_fault):
         try:
             question = GapQuestion(
                 pronoun=_locate(row, "pronoun"),
@@ -49,7 +51,8 @@ def read_questions(path: Path) -> Iterator[Document]:
                 url=row.get("url", "").strip(),
             )
         except SpanlinkError as error:
-            raise FileError(path, f"row {row['id']}: {error}", number) from error
+            on_fault(FileError(path, f"row {row['id']}: {error}", number))
+            continue
         yield Document(id=row["id"].strip(), words=(), text=row["text"], question=question)
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from spanlink.document import Document, GapAnswer, GapQuestion, Span
-from spanlink.errors import FileError, SpanlinkError
-from spanlink.files import numbered_lines
+from spanlink.errors import OnFault, SpanlinkError, reporting_to, stop
+from spanlink.files import streamed_lines
 from spanlink.formats.genres import genre_from_id
-from spanlink.formats.text import split_text, with_character_clusters
+from spanlink.formats.text import split_text, split_turns, with_character_clusters
 
 Record = dict[str, Any]
 
@@ -21,27 +21,33 @@ _KEYS = (
 )
 
 
-def read(path: Path) -> Iterator[Document]:
-    for number, line in numbered_lines(path):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-            json.dumps(record, ensure_ascii=False).encode()  # refuses half a surrogate pair
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", error)
-            raise FileError(path, f"not valid JSON: {cause}", number) from error
-        try:
-            yield _parse(record, default_id=f"{path.stem}-{number}")
-        except SpanlinkError as error:
-            raise FileError(path, str(error), number) from error
+def read(path: Path, on_fault: OnFault = stop) -> Iterator[Document]:
+    return parse_lines(streamed_lines(path, on_fault), path, on_fault)
 
 
-def _parse(record: object, default_id: str) -> Document:
+def parse_lines(
+    lines: Iterable[tuple[int, str]], path: Path, on_fault: OnFault
+) -> Iterator[Document]:
+    for number, line in lines:
+        if line.strip():
+            with reporting_to(on_fault, path, number):
+                yield parse_record(_decode(line), default_id=f"{path.stem}-{number}")
+
+
+def _decode(line: str) -> object:
+    try:
+        record = json.loads(line)
+        json.dumps(record, ensure_ascii=False).encode()  # refuses half a surrogate pair
+    except (ValueError, RecursionError) as error:
+        raise SpanlinkError(f"not valid JSON: {getattr(error, 'msg', error)}") from error
+    return record
+
+
+def parse_record(record: object, default_id: str) -> Document:
     if not isinstance(record, dict):
         raise SpanlinkError("expected a JSON object")
     for key in record:
-        if key not in _KEYS and key.strip().lower() in _KEYS:
+        if key not in _KEYS and str(key).strip().lower() in _KEYS:
             raise SpanlinkError(f"the key {key!r} must be written {key.strip().lower()!r}")
     record = {key: value for key, value in record.items() if value is not None}
     document_id = str(record.get("id", record.get("doc_key", default_id)))
@@ -54,8 +60,10 @@ def _parse(record: object, default_id: str) -> Document:
         document = _from_words(record, document_id)
     elif "text" in record:
         document = split_text(document_id, _field(record, "text", ""), whole=chain(*clusters))
+    elif "turns" in record:
+        document = split_turns(document_id, _turns(record["turns"]), whole=chain(*clusters))
     else:
-        raise SpanlinkError('expected "text", "tokens" or "sentences"')
+        raise SpanlinkError('expected "text", "tokens", "sentences" or "turns"')
 
     has_words = "sentences" in record or "tokens" in record
     if not has_words or any(isinstance(mention, dict) for mention in chain(*mentions)):
@@ -67,7 +75,7 @@ def _parse(record: object, default_id: str) -> Document:
         document,
         part=_field(record, "part", 0),
         genre=_field(record, "genre", genre_from_id(document_id)),
-        speakers=_speakers(record.get("speakers", [])),
+        speakers=_speakers(record.get("speakers", [])) or document.speakers,
         question=_question(record["question"], document) if "question" in record else None,
     )
 
@@ -77,13 +85,24 @@ def _from_words(record: Record, document_id: str) -> Document:
         sentences = [_strings(s, "a sentence") for s in _list(record["sentences"], "sentences")]
     else:
         sentences = [_strings(record["tokens"], "tokens")]
-    return Document(
+    document = Document(
         id=document_id,
         words=tuple(chain(*sentences)),
         sentence_starts=tuple(accumulate(map(len, sentences))),
         text=_field(record, "text", ""),
         offsets=tuple(map(_span, _list(record.get("offsets", []), "offsets"))),
     )
+    ends = [0, *chain(*document.offsets), len(document.text)]
+    if document.text and ends != sorted(ends):
+        raise SpanlinkError('"offsets" must lie within "text", in order')
+    return document
+
+
+def _turns(value: object) -> Iterator[tuple[str, str]]:
+    for turn in _list(value, "turns"):
+        if not isinstance(turn, dict) or not turn.keys() >= {"speaker", "text"}:
+            raise SpanlinkError(f'a turn must have "speaker" and "text", not {turn!r:.40}')
+        yield "" if turn["speaker"] is None else str(turn["speaker"]), _field(turn, "text", "")
 
 
 def _speakers(value: object) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from spanlink.errors import FileError
+from spanlink.errors import FileError, OnFault
 from spanlink.files import read_text
 
 _DELIMITERS = "\t,;|"
@@ -14,7 +14,9 @@ _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 
 
-def read_table(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def read_table(
+    path: Path, required: Sequence[str], on_fault: OnFault
+) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row below the header, with its line number. Column names are lower-cased."""
     text = read_text(path)
     lines = text.split("\n")
@@ -24,19 +26,20 @@ def read_table(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[
             if set(required) <= set(names):
                 if twice := [name for name in required if names.count(name) > 1]:
                     raise FileError(path, f"two columns are named {twice[0]!r}", position + 1)
-                return _named_rows(path, lines, position + 1, delimiter, names)
+                rows = split_rows(path, lines, position + 1, delimiter)
+                return _named_rows(path, rows, names, on_fault)
     raise FileError(path, f"expected a header with the columns {', '.join(required)}", 1)
 
 
 def _named_rows(
-    path: Path, lines: list[str], first: int, delimiter: str, names: list[str]
+    path: Path, rows: Iterator[tuple[int, list[str]]], names: list[str], on_fault: OnFault
 ) -> Iterator[tuple[int, dict[str, str]]]:
     while not names[-1]:
         names.pop()
-    for number, cells in split_rows(path, lines, first, delimiter):
+    for number, cells in rows:
         if len(cells) > len(names) and any(cell.strip() for cell in cells[len(names) :]):
-            raise FileError(path, f"expected {len(names)} columns, found {len(cells)}", number)
-        if [cell.strip().lower() for cell in cells[: len(names)]] != names:  # joined files
+            on_fault(FileError(path, f"expected {len(names)} columns, found {len(cells)}", number))
+        elif [cell.strip().lower() for cell in cells[: len(names)]] != names:  # joined files
             yield number, dict(zip(names, cells + [""] * len(names), strict=False))
 
 

@@ -1,17 +1,23 @@
 """Model folders: `model.json`, `weights.safetensors`, and files of the model's own."""
 
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from transformers.initialization import no_init_weights
 
 from spanlink.errors import FileError, SpanlinkError, first_line
-from spanlink.files import read_json, replacing, write_json
+from spanlink.files import cache_folder, locked, read_json, replacing, write_json
+from spanlink.inference import compact
 from spanlink.inference.model import Model, find_subclass
+from spanlink.inference.weights import load_weights, read_weights, write_weights
 
 FORMAT_VERSION = 1
-_DESCRIPTION, _WEIGHTS = "model.json", "weights.safetensors"
+WEIGHTS = "weights.safetensors"
+_DESCRIPTION = "model.json"
+_BUNDLED = Path(__file__).parents[1] / "bundled"
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -19,45 +25,69 @@ def save_model(model: Model, folder: Path) -> None:
         temporary.mkdir()
         header = {"format_version": FORMAT_VERSION, "class": type(model).__name__}
         write_json(temporary / _DESCRIPTION, {**header, "model": model.save(temporary)})
-        weights = {name: tensor.cpu().contiguous() for name, tensor in model.state_dict().items()}
-        try:
-            save_file(weights, temporary / _WEIGHTS)
-        except SafetensorError as error:
-            raise FileError(folder, f"cannot be written: {error}") from error
-        # safetensors makes its file private, which would lock out those who share the folder.
-        (temporary / _WEIGHTS).chmod((temporary / _DESCRIPTION).stat().st_mode)
+        write_weights(model.state_dict(), temporary / WEIGHTS)
 
 
 def load_model(source: str | Path) -> Model:
-    """Open a model folder, a run folder's model, or a model folder on the Hugging Face hub."""
-    folder = _locate(source)
-    with torch.random.fork_rng(devices=[]):  # building a network draws random weights
-        model = _restore(folder / _DESCRIPTION)
-    try:
-        model.load_state_dict(load_file(folder / _WEIGHTS))
-    except (SafetensorError, OSError) as error:
-        raise FileError(folder / _WEIGHTS, f"cannot be read: {first_line(error)}") from error
-    except RuntimeError as error:
-        detail = " ".join(str(error).split())
-        raise FileError(folder / _WEIGHTS, f"does not fit {_DESCRIPTION}: {detail:.200}") from error
+    """Open a bundled model, a model folder, a run folder's model, or a model folder on the hub."""
+    folder = whole_folder(source)
+    content = read_json(folder / _DESCRIPTION)
+    with _restoring(folder), no_init_weights():  # type: ignore[no-untyped-call]
+        model: Model = find_subclass(Model, content["class"]).restore(content["model"], folder)
+    load_weights(model, read_weights(folder / WEIGHTS), folder / WEIGHTS)
     return model.eval()
 
 
-def _restore(path: Path) -> Model:
-    content = read_json(path)
-    if (version := content.get("format_version")) != FORMAT_VERSION:
-        cause = f"has format version {version}, but this spanlink reads version {FORMAT_VERSION}"
-        raise FileError(path, cause)
+def whole_folder(source: str | Path) -> Path:
+    """Where all of a model's weights are. A compact folder is unpacked on first use."""
+    folder = _locate(source)
+    content = read_json(folder / _DESCRIPTION)
+    if (version := content.get("format_version")) == FORMAT_VERSION:
+        return folder
+    if version != compact.FORMAT_VERSION:
+        cause = f"has format version {version}, but this spanlink reads versions 1 and 2"
+        raise FileError(folder / _DESCRIPTION, cause)
+    with _restoring(folder):
+        digest = hashlib.sha256((folder / _DESCRIPTION).read_bytes())
+        digest.update((folder / compact.CHANGES).read_bytes())
+        unpacked = cache_folder() / "models" / digest.hexdigest()[:32]
+        with locked(unpacked):
+            if not _is_sound(unpacked):
+                save_model(compact.restore_compact(content["model"], folder), unpacked)
+    return unpacked
+
+
+def refuse_to_overwrite(folder: Path) -> None:
+    """Saving replaces a whole folder, so it may hold nothing that would be lost."""
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        raise FileError(folder, "is not empty; give another folder")
+
+
+@contextmanager
+def _restoring(folder: Path) -> Iterator[None]:
     try:
-        model: Model = find_subclass(Model, content["class"]).restore(content["model"], path.parent)
+        with torch.random.fork_rng(devices=[]):  # building a network draws random weights
+            yield
+    except OSError as error:
+        raise FileError(
+            Path(error.filename or folder), f"cannot be read: {error.strerror}"
+        ) from error
     except (KeyError, TypeError, ValueError) as error:
-        raise FileError(path, f"has a missing or invalid setting: {error}") from error
-    return model
+        cause = f"has a missing or invalid setting: {error}"
+        raise FileError(folder / _DESCRIPTION, cause) from error
+
+
+def _is_sound(unpacked: Path) -> bool:
+    try:
+        return bool(read_json(unpacked / _DESCRIPTION) and read_weights(unpacked / WEIGHTS))
+    except FileError:
+        return False
 
 
 def _locate(source: str | Path) -> Path:
     path = Path(source).expanduser()
-    for folder in (path, path / "model"):
+    is_name = isinstance(source, str) and source.isidentifier()
+    for folder in (path, path / "model", *[_BUNDLED / path] * is_name):
         if (folder / _DESCRIPTION).is_file():
             return folder
     if path.exists():

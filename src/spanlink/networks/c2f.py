@@ -11,7 +11,7 @@ from spanlink.encoding.inputs import Inputs
 from spanlink.networks.features import PairFeatures
 from spanlink.networks.linker import Linker, Links
 from spanlink.networks.pairs import DistancePrior, PairScorer, best_antecedents, earlier_only
-from spanlink.networks.spans import Spans, SpanScorer, best_uncrossed_cells
+from spanlink.networks.spans import Spans, SpanScorer, prune
 from spanlink.networks.tensors import rows, with_dummy
 from spanlink.settings import DropoutRate
 
@@ -72,7 +72,9 @@ class C2F(Linker[Links]):
         mention_grid = self.span_scorer(words, inputs.sentence_ids, inputs.embeddings)
         mention_grid = mention_grid + self.width_prior
         n_spans = min(self.max_spans, math.ceil(self.span_ratio * inputs.n_words))
-        spans = Spans.from_cells(best_uncrossed_cells(mention_grid, n_spans), self.max_width)
+        spans = Spans.from_cells(
+            prune(mention_grid, inputs, n_spans, may_cross=False), self.max_width
+        )
         vectors = self.shrink(self.span_scorer.represent(words, spans, inputs.embeddings))  # g
 
         mention_scores = spans.look_up(mention_grid)

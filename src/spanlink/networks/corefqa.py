@@ -8,11 +8,10 @@ import torch
 from pydantic import PositiveFloat, PositiveInt, validate_call
 from torch import Tensor, nn
 
-from spanlink.document import Span
 from spanlink.encoding.inputs import Inputs, Reader
 from spanlink.errors import SpanlinkError
 from spanlink.networks.linker import Linker, Links, binary_loss, cluster_loss, marginal_loss
-from spanlink.networks.spans import Spans, best_cells, span_mask, tail_grid
+from spanlink.networks.spans import Spans, prune, span_mask, tail_grid
 from spanlink.networks.tensors import rows
 from spanlink.settings import DropoutRate
 
@@ -53,6 +52,8 @@ class EndsScorer(nn.Module):
 class CorefQA(Linker[AnsweredLinks]):
     """`conf/model/corefqa.yaml` explains each setting."""
 
+    asks_questions = True
+
     @validate_call
     def __init__(
         self,
@@ -91,7 +92,7 @@ class CorefQA(Linker[AnsweredLinks]):
         )
         last_words = tail_grid(len(words), self.max_width, words.device)
         mention_grid = (end_scores[:, :1] + rows(end_scores[:, 1], last_words) + pair_grid) / 3
-        proposals = best_cells(mention_grid, math.ceil(self.span_ratio * len(words)))
+        proposals = prune(mention_grid, inputs, math.ceil(self.span_ratio * len(words)))
         queries = Spans.from_cells(self._to_ask(proposals), self.max_width)
 
         forward_scores = self._ask(reader, queries, len(words))  # q(j|i)
@@ -132,7 +133,7 @@ class CorefQA(Linker[AnsweredLinks]):
 
     def _ask(self, reader: Reader, queries: Spans, n_words: int) -> Tensor:
         """q(j|i) for every span j that query i reaches, [n_queries, n_words * max_width]."""
-        windows, mentions = reader.windows, _as_spans(queries)
+        windows, mentions = reader.windows, queries.as_list()
         scores = torch.full((len(mentions), n_words, self.max_width), -math.inf)
         scores = scores.to(queries.heads.device)
         starts, ends = queries.heads.new_tensor(windows).T
@@ -152,13 +153,9 @@ class CorefQA(Linker[AnsweredLinks]):
         """q(i|j) for pairs of cells, with j's sentence as the query and i's as the context."""
         if not len(answers):
             return answers.float()
-        asking, asked = (_as_spans(Spans.at(cells, self.max_width)) for cells in (answers, queries))
+        asking, asked = (Spans.at(cells, self.max_width).as_list() for cells in (answers, queries))
         scores: Tensor = self.answer_scorer(*reader.in_sentences(asking, asked).unbind(dim=1))
         return scores
-
-
-def _as_spans(spans: Spans) -> list[Span]:
-    return list(map(Span, spans.heads.tolist(), (spans.tails + 1).tolist()))
 
 
 def proposal_loss(links: AnsweredLinks, entities: Tensor) -> Tensor:

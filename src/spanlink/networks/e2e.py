@@ -11,7 +11,7 @@ from spanlink.encoding.inputs import Inputs
 from spanlink.networks.features import PairFeatures
 from spanlink.networks.linker import Linker, Links
 from spanlink.networks.pairs import PairScorer, earlier_only, nearest_antecedents
-from spanlink.networks.spans import Spans, SpanScorer, best_uncrossed_cells
+from spanlink.networks.spans import Spans, SpanScorer, prune
 from spanlink.networks.tensors import hidden_layers
 from spanlink.settings import DropoutRate
 
@@ -60,7 +60,8 @@ class E2E(Linker[Links]):
     def forward(self, words: Tensor, inputs: Inputs) -> Links:
         words = self.dropout(words)
         mention_grid = self.span_scorer(words, inputs.sentence_ids, inputs.embeddings)
-        kept = best_uncrossed_cells(mention_grid, math.ceil(self.span_ratio * inputs.n_words))
+        n_spans = math.ceil(self.span_ratio * inputs.n_words)
+        kept = prune(mention_grid, inputs, n_spans, may_cross=False)
         spans = Spans.from_cells(kept, self.max_width)
         vectors = self.shrink(self.span_scorer.represent(words, spans, inputs.embeddings))
 

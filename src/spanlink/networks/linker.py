@@ -38,6 +38,7 @@ class Linker(nn.Module, ABC, Generic[LinksType]):
     """
 
     max_width: int
+    asks_questions = False  # through `inputs.reader`, which needs the whole document
 
     @abstractmethod
     def forward(self, words: Tensor, inputs: Inputs) -> LinksType:

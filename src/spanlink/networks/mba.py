@@ -15,7 +15,7 @@ from spanlink.networks.features import PairFeatures
 from spanlink.networks.linker import Linker, Links, coreferent
 from spanlink.networks.pairs import DistancePrior, PairScorer, best_antecedents, earlier_only
 from spanlink.networks.recovery import recover_cells
-from spanlink.networks.spans import Spans, SpanScorer, best_cells, tail_grid
+from spanlink.networks.spans import Spans, SpanScorer, prune, tail_grid
 from spanlink.networks.tensors import rows
 from spanlink.settings import DropoutRate
 
@@ -95,7 +95,7 @@ class MBA(Linker[AlignedLinks]):
         mention_grid = self.span_scorer(words, inputs.sentence_ids)  # Eq. 5
         if self.singleton_weight and inputs.n_words > 1:  # Eq. 6
             mention_grid = mention_grid + self._partner_grid(near_heads, near_tails)
-        spans, recovered = self._prune(mention_grid, near_heads, near_tails)
+        spans, recovered = self._prune(mention_grid, inputs, near_heads, near_tails)
 
         head_scores, tail_scores = heads.among(spans.heads), tails.among(spans.tails)
         one_way = spans.look_up(mention_grid)[:, None] + head_scores + tail_scores
@@ -128,10 +128,12 @@ class MBA(Linker[AlignedLinks]):
         last_words = tail_grid(len(heads.words), self.max_width, heads.words.device)
         return self.singleton_weight * (heads.scores[:, :1] + rows(tails.scores[:, 0], last_words))
 
-    def _prune(self, grid: Tensor, heads: Neighbours, tails: Neighbours) -> tuple[Spans, Spans]:
+    def _prune(
+        self, grid: Tensor, inputs: Inputs, heads: Neighbours, tails: Neighbours
+    ) -> tuple[Spans, Spans]:
         """All candidate mentions, and the recovered ones among them."""
-        kept = best_cells(grid, math.ceil(self.span_ratio * len(grid)))
-        n_recovered = math.ceil(self.recovery_ratio * len(grid))
+        kept = prune(grid, inputs, math.ceil(self.span_ratio * len(grid)))
+        n_recovered = math.ceil(self.recovery_ratio * len(grid)) if inputs.given is None else 0
         kept_spans = Spans.from_cells(kept, self.max_width)
         recovered = recover_cells(grid, kept_spans, heads, tails, n_recovered)
         return (

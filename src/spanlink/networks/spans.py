@@ -11,6 +11,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from spanlink.document import Span
+from spanlink.encoding.inputs import Inputs
 from spanlink.networks.tensors import BLOCK_FLOATS, hidden_layers, rows
 
 _INITIAL_SCORE = -4.0  # few spans are mentions
@@ -31,6 +33,9 @@ class Spans(NamedTuple):
     def from_cells(cls, cells: Tensor, max_width: int) -> "Spans":
         """Like `at`, but sorted into text order."""
         return cls.at(cells.sort().values, max_width)
+
+    def as_list(self) -> list[Span]:
+        return list(map(Span, self.heads.tolist(), (self.tails + 1).tolist()))
 
     def cells(self, max_width: int) -> Tensor:
         return self.heads * max_width + self.tails - self.heads
@@ -116,6 +121,15 @@ class SpanScorer(nn.Module):
         )
         widths = rows(self.widths, spans.tails - spans.heads)
         return torch.cat([rows(words, spans.heads), rows(words, spans.tails), pooled, widths], 1)
+
+
+def prune(grid: Tensor, inputs: Inputs, count: int, *, may_cross: bool = True) -> Tensor:
+    """The cells of the spans to link: the user's, or else the best."""
+    if inputs.given is not None:
+        cells = best_cells(grid.masked_fill(~inputs.given, -math.inf), int(inputs.given.sum()))
+        if len(cells):  # a network needs some span, and a window may hold no given one
+            return cells
+    return best_cells(grid, count) if may_cross else best_uncrossed_cells(grid, count)
 
 
 def best_cells(grid: Tensor, count: int) -> Tensor:

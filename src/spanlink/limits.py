@@ -1,0 +1,13 @@
+"""How large an input may be. Past these limits, spanlink refuses it at once."""
+
+from spanlink.errors import SpanlinkError
+
+MAX_WORDS = 2_000_000  # in a document
+MAX_CHARACTERS = 20_000_000  # in a document's raw text
+MAX_LINE_LENGTH = 100_000_000  # characters: a line of JSON holds a whole document
+MAX_NESTING = 1000  # mentions that hold one word
+
+
+def require_within(count: int, limit: int, owner: str, unit: str) -> None:
+    if count > limit:
+        raise SpanlinkError(f"{owner} has more than {limit:,} {unit}, which is spanlink's limit")

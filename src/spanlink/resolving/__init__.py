@@ -1,0 +1,1 @@
+"""Raw text to clusters and resolved text. Importing it loads no torch."""
