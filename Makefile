@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+PEER := .venv-fastcoref
 export RUNS ?= runs/paper-$(or $(DATA),sample)
 
 .DEFAULT_GOAL := help
@@ -40,8 +41,8 @@ lint: $(READY) ## Run ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY) ## Time MBA's head against its encoder, on OntoGUM dev
-	$(BIN)/python experiments/head_cost.py $(ARGS)
+bench: $(READY) $(PEER)/.installed ## Time the bundled models and fastcoref
+	$(BIN)/python experiments/speed.py $(PEER)/bin/python $(ARGS)
 
 tables: $(READY) ## Rewrite the docs' tables from experiments/results
 	$(BIN)/python experiments/tables.py
@@ -49,4 +50,9 @@ tables: $(READY) ## Rewrite the docs' tables from experiments/results
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	@touch $@
+
+$(PEER)/.installed: experiments/fastcoref-requirements.txt
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet --requirement $<
 	@touch $@

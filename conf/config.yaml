@@ -14,10 +14,13 @@ defaults:
 
 for_task: null # which models the recipe suits: clusters or pronouns. null: any
 seed: 0
+init_from: null # a trained model to start from. Its settings replace `encoder` and `model.network`
+teacher: null # a trained model that labels a stage's `unlabelled` text, and gives the imitation loss
 label: null # the system's name in reports. null: the model's
 zero_shot: null # another corpus, such as gap, on whose test split the model is scored as well
 run_dir: null # null: runs/MODEL-DATA-TIME. A folder that holds this same run resumes it
 cache_dir: null # for frozen features. null: the user's cache folder
+checkpoint_seconds: 300 # between checkpoints within an epoch
 record: null # a JSON file to write with the scores, config, commit, hardware and wall time
 
 scoring:

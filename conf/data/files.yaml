@@ -4,3 +4,4 @@ recipe: cpu
 train: null
 dev: null
 test: null # optional
+hold_out: false # with no dev split, take every tenth labelled document out of train

@@ -145,10 +145,19 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror or error}") from error
     finally:
-        if temporary.is_dir():
-            shutil.rmtree(temporary)
-        elif temporary.exists():
-            temporary.unlink()
+        remove(temporary)
+
+
+def is_unfinished(path: Path) -> bool:
+    """Whether it is one of `replacing`'s temporary paths."""
+    return bool(re.fullmatch(r"\..+\.[0-9a-f]{8}\.part", path.name))
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    elif path.exists():
+        path.unlink()
 
 
 @contextmanager

@@ -77,3 +77,13 @@ def messages_on_stderr() -> Iterator[None]:
         logger.removeHandler(handler)
         logger.setLevel(level)
         logger.propagate = propagates
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """For all but the first of several processes, which would each say the same."""
+    was_quiet, console.quiet = console.quiet, True
+    try:
+        yield
+    finally:
+        console.quiet = was_quiet

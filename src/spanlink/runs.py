@@ -9,11 +9,20 @@ from filelock import FileLock, Timeout
 from yaml import YAMLError, safe_dump, safe_load
 
 from spanlink.errors import FileError, first_line
-from spanlink.files import read_text, write_text
+from spanlink.files import is_unfinished, read_text, remove, write_text
 from spanlink.settings import Config, flatten
 
 _CONFIG, _LOCK = "config.yaml", ".lock"
-_MAY_CHANGE = ("run_dir", "cache_dir", "record", "logger", "trainer", "label", "zero_shot")
+_MAY_CHANGE = (
+    "run_dir",
+    "cache_dir",
+    "record",
+    "logger",
+    "trainer",
+    "label",
+    "zero_shot",
+    "checkpoint_seconds",
+)
 
 
 def find_runs(folder: Path) -> list[Path]:
@@ -52,7 +61,7 @@ def is_finished(folder: Path, config: Config) -> bool:
 def check_folder(folder: Path, config: Config) -> None:
     """Refuse a folder that holds anything but an earlier start of this same run."""
     if not (folder / _CONFIG).exists():
-        if folder.is_file() or (folder.exists() and any(p.name != _LOCK for p in folder.iterdir())):
+        if folder.is_file() or (folder.exists() and any(map(_is_content, folder.iterdir()))):
             raise FileError(folder, "is not empty and holds no run; give another run_dir")
         return
     # Only stored keys count, so that a run outlives a release that adds a setting.
@@ -79,7 +88,13 @@ def claiming(folder: Path, config: Config) -> Iterator[None]:
         raise FileError(folder, f"cannot be created: {error.strerror}") from error
     try:
         check_folder(folder, config)
+        for leftover in filter(is_unfinished, list(folder.rglob(".*"))):  # from a killed run
+            remove(leftover)
         write_text(folder / _CONFIG, safe_dump(config, sort_keys=False, allow_unicode=True))
         yield
     finally:
         lock.release()
+
+
+def _is_content(path: Path) -> bool:
+    return path.name != _LOCK and not is_unfinished(path)

@@ -1,10 +1,13 @@
 import json
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from spanlink.formats import read_documents, write_documents
-from support import document
+from support import ROOT, document
 
 
 def test_train_on_the_sample_prints_results_and_says_what_the_sample_is(spanlink, quick):
@@ -54,7 +57,8 @@ def test_a_sweep_names_its_failed_job_and_finishes_the_others(spanlink, quick):
         (["+model.network.colour=1"], "colour"),
         (["+model.losses.joint.style=1"], "has no style loss"),
         (["+trainer.max_epochs=1"], "trainer.max_epochs is set by each stage"),
-        (["trainer.devices=2"], "one device"),
+        (["trainer.devices=2", "trainer.num_nodes=2"], "torchrun or srun"),
+        (["stages.joint.unlabelled=[sample]"], "needs teacher"),
         (["scoring.gap_rule=near"], "unknown GAP rule"),
         (["logger.mode=loud"], "logger.mode must be"),
     ],
@@ -106,3 +110,15 @@ def test_convert_keeps_documents_and_never_overwrites_its_input(spanlink, two_do
 def test_evaluate_names_what_is_missing(spanlink, arguments, message):
     result = spanlink("evaluate", *arguments)
     assert (result.status, message in result.err) == (1, True)
+
+
+def test_odd_paths_pass_through_make_hydra_and_the_commands(
+    spanlink, quick, two_documents, tmp_path
+):
+    folder = tmp_path / "my runs, lr=1 (é)"
+    write_documents(read_documents(two_documents), data := folder / "a b,c=é.jsonl")
+    overrides = [*quick, f"data.train={data}", f"data.dev={data}", f"run_dir={folder}/run"]
+    variables = [f"BIN={Path(sys.executable).parent}", "READY=", f"ARGS={shlex.join(overrides)}"]
+    subprocess.run(["make", "-C", ROOT, "train", *variables], check=True, capture_output=True)
+    assert spanlink("evaluate", folder / "run", data).status == 0
+    assert spanlink("report", folder / "run", "--output", folder / "a report").status == 0

@@ -49,7 +49,9 @@ def test_standard_input_and_the_formats_for_reading(predict):
 
 def test_a_bad_record_or_file_stops_no_other(predict):
     Path("texts/deep").mkdir(parents=True)
-    Path("texts/a.jsonl").write_bytes('{"text": "é"}\n{"text": 2\n'.encode() + b'\xff\n{"tokens": []}')
+    Path("texts/a.jsonl").write_bytes(
+        '{"text": "é"}\n{"text": 2\n'.encode() + b'\xff\n{"tokens": []}'
+    )
     Path("texts/b.txt").write_bytes(b"\x00\x00\x00\x01")
     Path("texts/deep/c.md").write_text("")
     result = predict("texts", "absent.txt", "--format", "jsonl")

@@ -1,12 +1,20 @@
 import contextlib
+import re
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spanlink import Document, SpanlinkError
+from spanlink.corpora.sample import read_row
+from spanlink.errors import stop
+from spanlink.files import read_json
 from spanlink.formats import read_documents, write_documents
+from spanlink.formats.gap import read_answers
+from spanlink.formats.sources import read_sources
+from spanlink.formats.vectors import read_vectors
 from support import document
 
 WORDS = st.text("aZé_#|(-=\xa0🙂", min_size=1, max_size=3).filter(str.strip)
@@ -60,13 +68,54 @@ def test_a_document_survives_a_write_and_a_read(tmp_path_factory, suffix, origin
     assert read_documents(path) == [original]
 
 
-@pytest.mark.parametrize("suffix", [".conll", ".conllu", ".jsonl", ".tsv"])
+@pytest.mark.parametrize("suffix", [".conll", ".conllu", ".jsonl", ".tsv", ".csv"])
 @given(pieces=st.lists(FRAGMENTS | st.binary(max_size=4), max_size=30))
 def test_any_bytes_give_documents_or_our_own_error(tmp_path_factory, suffix, pieces):
     path = tmp_path_factory.getbasetemp() / f"noise{suffix}"
     path.write_bytes(b"".join(pieces))
     with contextlib.suppress(SpanlinkError):
         assert all(isinstance(found, Document) for found in read_documents(path))
+
+
+@pytest.mark.parametrize(
+    "read", [read_answers, read_vectors, read_json, lambda path: read_sources([path], None, stop)]
+)
+@given(pieces=st.lists(FRAGMENTS | st.binary(max_size=4), max_size=30))
+def test_any_bytes_suit_the_other_readers_or_give_our_own_error(tmp_path_factory, read, pieces):
+    path = tmp_path_factory.getbasetemp() / "noise.txt"
+    path.write_bytes(b"".join(pieces))
+    with contextlib.suppress(SpanlinkError):
+        assert None not in list(read(path))
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".csv", ".jsonl"])
+@given(before=WORDS, between=st.text(""" ,;"'|é🙂""", max_size=5), is_a=st.booleans())
+def test_a_gap_row_survives_a_write_and_a_read(tmp_path_factory, suffix, before, between, is_a):
+    a, b = "Ab" if is_a else "aB"
+    row = read_row("row", f"{before}{between} [{a} Ida] met [{b} Una] {between} [p she] left")
+    path = tmp_path_factory.getbasetemp() / f"row{suffix}"
+    write_documents([row], path)
+    assert read_documents(path) == [row]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "good", "bad"),
+    [
+        (".conll", "(0", "(7"),
+        (".conllu", "Entity=(e0", "Entity=(e7"),
+        (".jsonl", '"clusters": [', '"clusters": '),
+        (".tsv", "TRUE", "PERHAPS"),
+    ],
+)
+def test_convert_goes_on_past_a_bad_record(spanlink, suffix, good, bad):
+    phrase = "[A Ida Lee] met [b Una] and [p she] left"
+    write_documents([read_row(name, phrase) for name in "xyz"], path := Path(f"in{suffix}"))
+    first, second, rest = path.read_text().split(good, 2)
+    path.write_text(f"{first}{good}{second}{bad}{rest}")
+    result = spanlink("convert", path, "out.jsonl")
+    assert (result.status, bool(re.search(rf"skipped {path}:\d+: ", result.err))) == (1, True)
+    assert len(read_documents("out.jsonl")) == 2
+    assert "skipped" not in spanlink("score", path, "out.jsonl").err  # a part is no score
 
 
 def test_writing_warns_of_what_the_format_cannot_hold(tmp_path, caplog):

@@ -37,7 +37,7 @@ def test_raw_text_counts_characters(tmp_path, mention):
     ("record", "message"),
     [
         ([1], "expected a JSON object"),
-        ({"id": "a"}, 'expected "text", "tokens" or "sentences"'),
+        ({"id": "a"}, 'expected "text", "tokens", "sentences" or "turns"'),
         ({"tokens": ["a"], "Clusters": []}, "must be written 'clusters'"),
         ({"tokens": "a b"}, "tokens must be a list"),
         ({"tokens": ["a"], "clusters": [[[0, 1]]]}, "outside its 1 words"),

@@ -35,7 +35,10 @@ def test_a_name_is_one_entity_however_far_apart():
 
 
 def test_one_wrong_link_does_not_fuse_two_people():
-    assert entities_of("Ann Bo>0 he>1", "Ann Bo", "Ann she>0 Bo") == ["Ann Ann Ann she", "Bo he Bo Bo"]
+    assert entities_of("Ann Bo>0 he>1", "Ann Bo", "Ann she>0 Bo") == [
+        "Ann Ann Ann she",
+        "Bo he Bo Bo",
+    ]
     assert len(entities_of("Ann Bo>0", "Ann", "Bo", "Ann", "Bo")) == 2
 
 

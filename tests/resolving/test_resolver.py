@@ -53,7 +53,9 @@ def eager(load_resolver, tiny_model):
 
 
 @settings(max_examples=60)
-@given(st.lists(st.text(st.characters()) | st.sampled_from([" ", "\r\n", " her ", ". "]), max_size=30))
+@given(
+    st.lists(st.text(st.characters()) | st.sampled_from([" ", "\r\n", " her ", ". "]), max_size=30)
+)
 def test_offsets_hold_on_any_unicode(eager, parts):
     result = eager(text := "".join(parts))
     assert bool(result.clusters) == bool(result.words)
@@ -73,7 +75,9 @@ def test_a_threshold_drops_the_links_below_it(tiny, load_resolver, tiny_model):
     scores = sorted(m.score for cluster in tiny(text).clusters for m in cluster[1:])
     threshold = (scores[0] + scores[-1]) / 2
     kept = load_resolver(tiny_model, threshold=threshold)(text).clusters
-    assert sum(len(c) - 1 for c in kept) == sum(score >= threshold for score in scores) < len(scores)
+    assert (
+        sum(len(c) - 1 for c in kept) == sum(score >= threshold for score in scores) < len(scores)
+    )
 
 
 @pytest.mark.parametrize("window", [None, 32])
@@ -138,7 +142,10 @@ def test_a_compact_folder_needs_its_encoder_and_an_export_needs_nothing(
     description = Path("whole/model.json")
     description.write_text(description.read_text().replace(encoders["bert"], "base"))
     assert spanlink("export", "whole", "compact", "--compact").status == 0
-    assert sorted(p.name for p in Path("compact").iterdir()) == ["changes.safetensors", "model.json"]
+    assert sorted(p.name for p in Path("compact").iterdir()) == [
+        "changes.safetensors",
+        "model.json",
+    ]
     resolver = Resolver.load("compact", precision="float32")
     assert resolver(STORY).document.clusters == STORY.clusters
     resolver.save("exported")
@@ -151,7 +158,9 @@ def test_a_compact_folder_needs_its_encoder_and_an_export_needs_nothing(
     with pytest.raises(SpanlinkError, match="trained on other weights"):
         Resolver.load("compact")
     shutil.rmtree("base")
-    assert Resolver.load("exported", precision="float32")(STORY).clusters == resolver(STORY).clusters
+    assert (
+        Resolver.load("exported", precision="float32")(STORY).clusters == resolver(STORY).clusters
+    )
 
 
 def test_importing_and_resolving_are_quiet_and_leave_no_trace(tiny_model, session_cache):
@@ -181,6 +190,8 @@ def test_the_spacy_component_is_found_by_its_entry_point(tiny, tiny_model):
     nlp.add_pipe("spanlink", config={"model": str(tiny_model)})
     spaced = "  " + TEXT.replace(" ", " \n", 3)
     for doc in (nlp(spaced), *nlp.pipe([spaced])):
-        assert [[span.text for span in group] for group in doc.spans.values()] == phrases(tiny(spaced))
+        assert [[span.text for span in group] for group in doc.spans.values()] == phrases(
+            tiny(spaced)
+        )
         assert len(doc.spans["coref_clusters_1"].attrs["scores"]) > 1
     assert not nlp("").spans

@@ -47,7 +47,7 @@ def result_of(marked):
         ("[1 Bo, our cook,] sang. We fed [1 him].", "Bo, our cook, sang. We fed Bo."),
         ('"[1 I] am cold," said [1 Eli].', '"I am cold," said Eli.'),
         (" [1 Ann\nLee] ran.\n\n[1 She]  won. ", " Ann\nLee ran.\n\nAnn Lee  won. "),
-        ("[1 [2 His] wife] met [2 [1 her] son].", "Her son's wife met his wife's son."),
+        ("[1 [2 His] wife] met [2 [1 her] son].", "His wife met her son."),
     ],
 )
 def test_resolved_text(marked, resolved):

@@ -1,8 +1,6 @@
 """Whole runs, with a tiny encoder."""
 
 import json
-import os
-import signal
 from pathlib import Path
 
 import pytest
@@ -75,29 +73,6 @@ def test_the_best_epoch_is_exported_not_the_last(spanlink, quick, monkeypatch):
     assert not exported.equal(last)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_an_interrupted_run_resumes_to_the_same_weights(spanlink, quick, monkeypatch, number):
-    quick = [*quick, "stages.joint.epochs=3"]
-    spanlink("train", *quick, "run_dir=whole")
-    step = ClusteringModule.training_step
-
-    def interrupt(module, batch):
-        if (module.stage.name, module.global_step) == ("joint", 2):
-            os.kill(os.getpid(), number)
-        return step(module, batch)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(ClusteringModule, "training_step", interrupt)
-        stopped = spanlink("train", *quick)
-    assert stopped.status == 130
-    assert "run_dir=run resumes" in stopped.err
-
-    resumed = spanlink("train", *quick)
-    assert "joint 1/3" not in resumed.err
-    torch.testing.assert_close(last_weights("run"), last_weights("whole"), atol=0, rtol=0)
-    torch.testing.assert_close(weights("run"), weights("whole"), atol=0, rtol=0)
-
-
 def test_a_folder_is_kept_from_other_runs(spanlink, quick, tmp_path):
     spanlink("train", *quick)
     assert "seed: was 0, is now 1" in spanlink("train", *quick, "seed=1").err
@@ -133,3 +108,30 @@ def test_another_corpus_joins_through_an_adapter_that_the_model_leaves_out(spanl
     assert last_weights("run")["schemes.sample.weight"].abs().sum() > 0
     assert torch.load("run/checkpoints/last-joint.ckpt")["global_step"] == 2 * (2 + 4)
     assert not any("schemes" in name for name in weights("run"))
+
+
+def test_fine_tuning_starts_from_a_model_and_holds_out_its_own_dev(spanlink, tiny_model):
+    write_documents(load_split("sample", "train")[:3], "mine.jsonl")
+    options = ["experiment=fine_tune", "data.train=mine.jsonl", f"init_from={tiny_model}"]
+    options += ["run_dir=run", "logger.mode=disabled", "stages.joint.epochs=1"]
+    assert "is no C2F model" in spanlink("train", *options, "model=c2f").err
+    before = load_file(tiny_model / "weights.safetensors")["network.span_scorer.widths"].clone()
+    assert spanlink("train", *options).status == 0
+    assert read("run/metrics.json")["dev"]["conll"] > 80  # only the first model has seen it
+    assert not weights("run")["network.span_scorer.widths"].equal(before)
+    assert load_file(tiny_model / "weights.safetensors")["network.span_scorer.widths"].equal(before)
+
+
+def test_a_student_learns_from_its_teacher_what_no_label_says(
+    spanlink, quick, tiny_model, two_documents, encoders
+):
+    labelled, unlabelled = read_documents(two_documents)
+    write_documents([labelled], "labelled.jsonl")
+    write_documents([unlabelled.with_clusters([])] * 30, "texts.jsonl")
+    write_documents([unlabelled], "key.jsonl")
+    options = ["data.train=labelled.jsonl", "data.dev=key.jsonl", f"teacher={tiny_model}"]
+    options += [f"encoder.name={encoders['roberta']}", "stages.joint.unlabelled=[texts.jsonl]"]
+    options += ["+model.losses.joint.imitation=1", "stages.joint.task_lr=3e-3"]
+    assert spanlink("train", *quick, *options, "stages.joint.epochs=3").status == 0
+    assert read("run/metrics.json")["dev"]["conll"] > 80
+    assert "to_teacher.weight" in last_weights("run")

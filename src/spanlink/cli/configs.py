@@ -25,7 +25,7 @@ from spanlink.progress import messages_on_stderr
 
 _PACKAGE = "spanlink.conf"
 _PATH_KEYS = re.compile(
-    r"run_dir|cache_dir|record|encoder\.(name|vectors)|model\.vectors|data\.(path|train|dev|test)"
+    r"run_dir|cache_dir|record|init_from|teacher|encoder\.(name|vectors)|model\.vectors|data\.(path|train|dev|test)"
 )
 
 
@@ -99,6 +99,8 @@ def _resolve(config: DictConfig) -> dict[str, Any]:
         plain["logger"]["group"] = plain["logger"]["group"] or sweep.name
         plain["logger"]["name"] = plain["logger"]["name"] or job
     elif not plain["run_dir"]:
+        if any(int(os.environ.get(name, 1)) > 1 for name in ("WORLD_SIZE", "SLURM_STEP_NUM_TASKS")):
+            raise SpanlinkError("several processes must agree on their folder; give run_dir=FOLDER")
         plain["run_dir"] = _unused_folder(f"{config.model.name}-{config.data.name}")
     return dict(plain)
 

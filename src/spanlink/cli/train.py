@@ -42,7 +42,8 @@ def _train(config: dict[str, Any]) -> None:
 
     model, corpus = config["model"]["name"], config["data"]["name"]
     logger.info("Training %s on %s, in %s", model, corpus, config["run_dir"])
-    outcome = run_training(config)
+    if (outcome := run_training(config)) is None:
+        return
     for name, splits in outcome.metrics.items():
         for split, scores in splits.items():
             print(f"\n{model} on {name}, {split} split\n{score_table(scores, config['scoring'])}")

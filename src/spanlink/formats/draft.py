@@ -8,6 +8,7 @@ from spanlink.errors import OnFault, SpanlinkError, reporting_to
 from spanlink.files import numbered_lines
 from spanlink.formats.brackets import MentionCollector
 from spanlink.formats.genres import genre_from_id
+from spanlink.limits import MAX_WORDS, require_within
 
 Lines = Iterable[tuple[int, str]]
 
@@ -40,6 +41,7 @@ class Draft:
         self.mentions = MentionCollector(path)
 
     def add_word(self, word: str, speaker: str) -> None:
+        require_within(len(self.words) + 1, MAX_WORDS, f"document {self.id}", "words")
         self.words.append(word)
         self.speakers.append(speaker)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from spanlink.document import Document, Span, words_covering
 from spanlink.errors import SpanlinkError
-from spanlink.limits import MAX_CHARACTERS, require_within
+from spanlink.limits import MAX_CHARACTERS, MAX_WORDS, require_within
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -38,6 +38,7 @@ def _pipeline() -> "Language":
 def split_text(document_id: str, text: str, *, whole: Iterable[Span] = ()) -> Document:
     """A document of `text`, whose words also break at both ends of each span in `whole`."""
     require_within(len(text), MAX_CHARACTERS, f"document {document_id}", "characters")
+    require_within(len(text.split()), MAX_WORDS, f"document {document_id}", "words")
     cuts = sorted({end for span in whole for end in span})
     plain = _LONG_RUN.sub(lambda run: "x" * len(run[0]), re.sub(r"\s", " ", text.translate(_PLAIN)))
     if len(_pipeline().vocab) > _MAX_KNOWN_WORDS:  # spaCy remembers every word that it has seen

@@ -28,12 +28,19 @@ def load_for_speed(source: str | Path, *, device: str | None, precision: str) ->
         encoder.engine = BatchingEngine(encoder.transformer, mixed_precision=precision == "auto")
     elif encoder and precision != "float32":
         try:
-            _use_int8(encoder, folder / WEIGHTS)
+            _use_int8(encoder, folder)
         except SpanlinkError as error:
             if precision == "int8":
                 raise
             logger.warning("%s; using float32", error)
     return model
+
+
+def weights_id(source: str | Path) -> str:
+    """It changes when a model's weights do, and takes no time to read them."""
+    weights = (whole_folder(source) / WEIGHTS).resolve()
+    status = weights.stat()
+    return f"{weights} {status.st_size} {status.st_mtime_ns} {status.st_ino}"
 
 
 def _swappable_encoder(model: Model) -> Encoder | None:
@@ -42,12 +49,10 @@ def _swappable_encoder(model: Model) -> Encoder | None:
     return None
 
 
-def _use_int8(encoder: Encoder, weights: Path) -> None:
+def _use_int8(encoder: Encoder, folder: Path) -> None:
     from spanlink.encoding.int8 import Int8Engine  # onnxruntime is slow to load
 
-    status = weights.stat()
-    identity = f"{weights.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ino}"
-    encoder.engine = Int8Engine(encoder, cache_folder() / "int8", identity)
+    encoder.engine = Int8Engine(encoder, cache_folder() / "int8", weights_id(folder))
 
 
 def _device(name: str | None, *, prefer_gpu: bool) -> torch.device:

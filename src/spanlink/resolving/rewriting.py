@@ -24,12 +24,12 @@ def rewrite(document: Document, *, pronouns_only: bool) -> str:
         return document.text
     whole = Span(0, len(document.words))
     start, end = document.characters_of(whole)
-    inner = _Rewriter(document, pronouns_only=pronouns_only).text_of(whole, within=())
+    inner = _Rewriter(document, pronouns_only=pronouns_only).text_of(whole, depth=0)
     return document.text[:start] + inner + document.text[end:]
 
 
 class _Rewriter:
-    _MAX_DEPTH = 8  # of names within names, like "Omar's sister's dog"
+    _MAX_DEPTH = 3  # of names within names, like "Omar's sister's dog"
 
     def __init__(self, document: Document, *, pronouns_only: bool) -> None:
         self._document = document
@@ -42,22 +42,35 @@ class _Rewriter:
                 self._source_of |= dict.fromkeys(wanted, source)
         self._outermost_first = sorted(self._source_of, key=lambda span: (span.start, -span.end))
 
-    def text_of(self, words: Span, within: tuple[Span, ...]) -> str:
-        """`within` holds the representatives that are being written out, to stop a cycle."""
+    def text_of(self, words: Span, depth: int) -> str:
         document, parts = self._document, []
         position, end = document.characters_of(words)
-        first, last = (bisect_left(self._outermost_first, w, key=lambda s: s.start) for w in words)
-        for span in self._outermost_first[first:last]:
-            source, characters = self._source_of[span], document.characters_of(span)
-            is_free = characters.start >= position and span.end <= words.end
-            if is_free and source not in within and len(within) < self._MAX_DEPTH:
-                parts += [document.text[position : characters.start]]
-                parts += [self._in_place_of(span, source, (*within, source))]
+        for span in self._within(words) if depth < self._MAX_DEPTH else ():
+            characters = document.characters_of(span)
+            if characters.start >= position and not self._leads_back(span):
+                parts += [
+                    document.text[position : characters.start],
+                    self._in_place_of(span, depth),
+                ]
                 position = characters.end
         return "".join([*parts, document.text[position:end]])
 
-    def _in_place_of(self, span: Span, source: Span, within: tuple[Span, ...]) -> str:
-        text = " ".join(self.text_of(source, within).split())
+    def _within(self, words: Span) -> list[Span]:
+        first, last = (bisect_left(self._outermost_first, w, key=lambda s: s.start) for w in words)
+        return [span for span in self._outermost_first[first:last] if span.end <= words.end]
+
+    def _leads_back(self, span: Span) -> bool:
+        """As "his" does, where "his wife" met "her son"."""
+        reached = {span}
+        for _ in range(self._MAX_DEPTH):
+            reached = {inner for outer in reached for inner in self._within(self._source_of[outer])}
+            if span in reached:
+                return True
+        return False
+
+    def _in_place_of(self, span: Span, depth: int) -> str:
+        source = self._source_of[span]
+        text = " ".join(self.text_of(source, depth + 1).split())
         if self._opens_sentence(span.start):
             text = text[:1].upper() + text[1:]
         elif self._opens_sentence(source.start) and self._is_common(source, text):

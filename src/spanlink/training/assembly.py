@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 import torch
 from hydra.utils import get_class
-from pydantic import BaseModel, Field, StrictBool, StrictInt
+from pydantic import BaseModel, Field, NonNegativeFloat, StrictBool, StrictInt
 
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.settings import Config, checking
 from spanlink.training.data import CorefDataModule
+from spanlink.training.distillation import read_unlabelled
 from spanlink.training.stage import Stage, other_corpora
 from spanlink.training.system import SystemModule
 
@@ -22,6 +23,9 @@ class _RunSettings(BaseModel):
     """The keys that no other class checks."""
 
     seed: Annotated[StrictInt, Field(ge=0, lt=2**63)]
+    checkpoint_seconds: NonNegativeFloat
+    init_from: str | None
+    teacher: str | None
     label: str | None
     zero_shot: str | None
     scoring: _ScoringSettings
@@ -30,6 +34,8 @@ class _RunSettings(BaseModel):
 def check_settings(config: Config) -> None:
     with checking(""):
         _RunSettings(**config)
+    if (config["init_from"] or config["teacher"]) and config["model"]["task"] != "clusters":
+        raise SpanlinkError("init_from and teacher are for clustering models")
 
 
 def assemble(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]]:
@@ -38,6 +44,10 @@ def assemble(config: Config) -> tuple[CorefDataModule, SystemModule, list[Stage]
         options = {key: value for key, value in config["data"].items() if key != "recipe"}
         options |= {"zero_shot": config["zero_shot"], "others": other_corpora(config)}
         data = CorefDataModule(seed=config["seed"], **options)
+        sources = dict.fromkeys(source for stage in stages for source in stage.unlabelled)
+        if sources and not config["teacher"]:
+            raise SpanlinkError("unlabelled text needs teacher=MODEL to label it")
+        data.unlabelled = {source: read_unlabelled(source) for source in sources}
         torch.manual_seed(config["seed"])
         module = system_class(config).build(config, data.documents["train"])
     except (TypeError, ValueError, ImportError) as error:

@@ -2,21 +2,21 @@
 
 import logging
 import math
-import random
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import torch
 from pytorch_lightning import LightningDataModule
-from torch.utils.data import DataLoader, Sampler
+from torch.utils.data import DataLoader
 
 from spanlink.corpora import SPLITS, load_split
 from spanlink.document import Document, are_gap_rows
 from spanlink.encoding.inputs import Segment
 from spanlink.errors import SpanlinkError
 from spanlink.scoring.clusters import documents_by_name
+from spanlink.training.order import EpochOrder
 from spanlink.training.stage import Stage
 
 logger = logging.getLogger(__name__)
@@ -66,19 +66,14 @@ class CorefDataModule(LightningDataModule):
         self.others = {other: load_split(other, "train") for other in others}
         if any(map(are_gap_rows, self.others.values())):
             raise SpanlinkError("other_corpora must label whole entities, which GAP does not")
-        self._other_examples: dict[str, list[Example]] = {}
+        self.unlabelled: dict[str, list[Document]] = {}  # by source; a teacher gives them clusters
+        self._segmenter: Callable[[Document], list[Segment]] = lambda _: []
         self._whole: dict[str, list[Example]] = {}
         self._stage: Stage | None = None
 
     def segment_with(self, segmenter: Callable[[Document], list[Segment]]) -> None:
-        self._whole = {
-            split: [Example(document, segmenter(document)) for document in documents]
-            for split, documents in self.documents.items()
-        }
-        self._other_examples = {
-            name: [Example(document, segmenter(document), name) for document in documents]
-            for name, documents in self.others.items()
-        }
+        self._segmenter = segmenter
+        self._whole = {split: self._examples(listed) for split, listed in self.documents.items()}
 
     def begin_stage(self, stage: Stage) -> None:
         self._stage = stage
@@ -87,29 +82,59 @@ class CorefDataModule(LightningDataModule):
         stage = self._stage
         if stage is None:
             raise RuntimeError("call begin_stage() before training")
-        whole = [example for example in self._whole["train"] if example.document.words]
-        pieces = [piece for example in whole for piece in _split(example, stage.max_segments)]
-        if len(pieces) > len(whole):
+        groups = [(self._whole["train"], stage.fraction)]
+        groups += [(self._examples(self.others[n], n), f) for n, f in stage.other_corpora.items()]
+        groups += [(self._examples(self.unlabelled[n]), stage.fraction) for n in stage.unlabelled]
+
+        pieces: list[Example] = []
+        sizes = []
+        for examples, fraction in groups:
+            cut = [p for e in examples if e.document.words for p in _split(e, stage.max_segments)]
+            pieces += cut
+            sizes.append((len(cut), fraction))
+        if len(pieces) > (n_documents := sum(len(examples) for examples, _ in groups)):
             logger.info(
                 "%s: the %d training documents are split into %d pieces of at most %d segments",
-                *(stage.name, len(whole), len(pieces), stage.max_segments),
+                *(stage.name, n_documents, len(pieces), stage.max_segments),
             )
-        groups = [(len(pieces), stage.fraction)]
-        for name, fraction in stage.other_corpora.items():
-            other = [p for e in self._other_examples[name] for p in _split(e, stage.max_segments)]
-            groups.append((len(other), fraction))
-            pieces += other
-        order = _EpochOrder(groups, seed=f"{self.seed} {stage.name}")
+        order = EpochOrder(
+            sizes,
+            seed=f"{self.seed} {stage.name}",
+            share=self._share,
+            n_done=lambda: self._n_batches_done * stage.batch_size,
+        )
         return _loader(pieces, batch_size=stage.batch_size, sampler=order)
 
     def val_dataloader(self) -> DataLoader[Example]:
-        return _loader(self._whole["dev"], batch_size=_SCORING_BATCH_SIZE)
+        return self._scoring_loader("dev")
 
     def test_dataloader(self) -> DataLoader[Example]:
-        return _loader(self._whole[self.test_split], batch_size=_SCORING_BATCH_SIZE)
+        return self._scoring_loader(self.test_split)
 
     def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
         return batch  # models move what they need
+
+    def _examples(self, documents: Iterable[Document], scheme: str = "") -> list[Example]:
+        return [Example(document, self._segmenter(document), scheme) for document in documents]
+
+    def _scoring_loader(self, split: str) -> DataLoader[Example]:
+        """Each document goes to one process. All get as many batches, if need be empty ones."""
+        examples, (rank, n_processes) = self._whole[split], self._share
+        step = _SCORING_BATCH_SIZE * n_processes
+        batches = [
+            examples[i + rank : i + step : n_processes] for i in range(0, len(examples), step)
+        ]
+        return _loader(batches, batch_size=None)
+
+    @property
+    def _share(self) -> tuple[int, int]:
+        return (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+
+    @property
+    def _n_batches_done(self) -> int:
+        """Of this epoch: more than 0 only when a run resumes within one."""
+        loop = self.trainer.fit_loop.epoch_loop if self.trainer else None
+        return loop.batch_progress.current.processed if loop else 0
 
 
 def _loader(examples: Any, **options: Any) -> DataLoader[Example]:
@@ -125,29 +150,3 @@ def _split(example: Example, max_segments: int | None) -> list[Example]:
     n_pieces = math.ceil(n_segments / max_segments)
     ends = [piece * n_segments // n_pieces for piece in range(n_pieces + 1)]
     return [replace(example, segments=example.segments[a:b]) for a, b in pairwise(ends)]
-
-
-class _EpochOrder(Sampler[int]):
-    """A shuffle that depends on the seed and the epoch alone, so a resumed run repeats it."""
-
-    def __init__(self, groups: Sequence[tuple[int, float]], *, seed: str) -> None:
-        """Each group is a run of so many examples, and the fraction of them that an epoch draws."""
-        self._groups = [(size, math.ceil(fraction * size)) for size, fraction in groups]
-        self._seed = seed
-        self._epoch = 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self._epoch = epoch
-
-    def __len__(self) -> int:
-        return sum(n_drawn for _, n_drawn in self._groups)
-
-    def __iter__(self) -> Iterator[int]:
-        generator = random.Random(f"{self._seed} {self._epoch}")
-        drawn, first = [], 0
-        for size, n_drawn in self._groups:
-            drawn += generator.sample(range(first, first + size), n_drawn)
-            first += size
-        if len(self._groups) > 1:
-            generator.shuffle(drawn)
-        yield from drawn

@@ -28,11 +28,18 @@ class Reporter(Callback):
         self._n_words = 0
         self._began = self._last_step_ended = 0.0
 
-    def on_train_epoch_start(self, trainer: Trainer, _: LightningModule) -> None:
-        self._losses.clear()
+    def on_train_batch_start(
+        self, trainer: Trainer, _: LightningModule, batch: Any, batch_idx: int
+    ) -> None:
+        if not self._losses:  # a resumed epoch has no start of its own
+            self._begin_epoch(trainer, batch_idx)
+
+    def _begin_epoch(self, trainer: Trainer, n_done: int) -> None:
         self._n_words, self._began = 0, time.perf_counter()
         self._bar = progress_bar()
-        self._task = self._bar.add_task(self._place(trainer), total=trainer.num_training_batches)
+        self._task = self._bar.add_task(
+            self._place(trainer), total=trainer.num_training_batches, completed=n_done
+        )
         self._bar.start()
 
     def on_train_batch_end(
@@ -53,6 +60,7 @@ class Reporter(Callback):
         speed = self._n_words / (self._last_step_ended - self._began)
         n_dev_words = sum(len(document.words) for document in evaluation.responses)
         means = {f"epoch_{name}": fmean(values) for name, values in self._losses.items()}
+        self._losses.clear()
         dev_speed = n_dev_words / (now - self._last_step_ended)
         self._log(
             trainer,

@@ -22,16 +22,21 @@ def score_run(
     config: Config,
     data: CorefDataModule,
     module: SystemModule,
-    folder: Path,
+    folder: Path | None,
     wandb_logger: WandbLogger | None,
 ) -> dict[str, dict[str, Any]]:
-    """Scores by corpus and split, in float32, as `spanlink evaluate` will give them."""
+    """Scores by corpus and split, in float32, as `spanlink evaluate` will give them.
+
+    A process without a `folder` only does its share of the predicting.
+    """
     metrics = {}
     for split in (split for split in data.documents if split != "train" and data.documents[split]):
         logger.info("Scoring the model on the %d %s documents", len(data.documents[split]), split)
         trainer = make_trainer(config["trainer"], precision="32-true", limit_test_batches=1.0)
         data.test_split = split
         trainer.test(module, datamodule=data, verbose=False)
+        if folder is None:
+            continue
         evaluation, rule = module.evaluation, module.gap_rule
         write_predictions(evaluation.responses, folder / "predictions" / split, rule)
         metrics[split] = {
@@ -41,6 +46,8 @@ def score_run(
         }
         if wandb_logger:
             log_evaluation(wandb_logger, split, data.documents[split], evaluation)
+    if folder is None:
+        return {}
     write_json(folder / "metrics.json", metrics)
 
     if alignments := inspect_alignments(module.model.eval(), data.documents["dev"]):

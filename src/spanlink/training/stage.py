@@ -26,6 +26,7 @@ class Stage:
     task_lr: NonNegativeFloat
     fraction: _Fraction = 1
     other_corpora: dict[str, _Fraction] = Field(default_factory=dict)
+    unlabelled: tuple[str, ...] = ()
     batch_size: PositiveInt = 1
     max_segments: PositiveInt | None = None
 

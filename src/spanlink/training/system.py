@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -21,6 +23,7 @@ from spanlink.scoring.metrics import ratio
 from spanlink.settings import Config
 from spanlink.training.data import Example
 from spanlink.training.metrics import ClusterMetric, GapMetric
+from spanlink.training.processes import gathered
 from spanlink.training.stage import Stage, rate_factor
 
 _MAX_GRADIENT_NORM = 1.0
@@ -53,10 +56,12 @@ class SystemModule(LightningModule, ABC):
         self.evaluation = Evaluation()
         self.gap_rule: str = config["scoring"]["gap_rule"]
         self._seed = config["seed"]
-        # In a dict, so that Lightning leaves them on the CPU.
-        self._metrics = {
-            "clusters": ClusterMetric(singletons=config["scoring"]["singletons"]),
-            "gap": GapMetric(rule=self.gap_rule),
+        self._pairs: list[tuple[Document, Document]] = []  # this process's keys and responses
+        singletons = config["scoring"]["singletons"]
+        # In a dict, so that Lightning leaves them on the CPU. Each process scores all documents.
+        self._metrics: dict[str, Any] = {
+            "clusters": ClusterMetric(singletons=singletons, sync_on_compute=False),
+            "gap": GapMetric(rule=self.gap_rule, sync_on_compute=False),
         }
 
     @classmethod
@@ -78,6 +83,13 @@ class SystemModule(LightningModule, ABC):
     def respond(self, batch: Sequence[Example], tallies: Counter[str]) -> list[Document]:
         """Predict whole documents, and add to the tallies."""
 
+    def cache_in(self, root: Path) -> None:
+        self.model.cache_in(root)
+
+    def label(self, texts: Sequence[Document]) -> list[Document]:
+        """Give unlabelled texts a teacher's clusters."""
+        raise SpanlinkError("only a clustering model learns from unlabelled text")
+
     def tune(self, dev: Sequence[Document]) -> dict[str, Any]:
         """Make any choice that needs no gradient, before the stages. Return what was found."""
         return {}
@@ -95,25 +107,30 @@ class SystemModule(LightningModule, ABC):
         total = torch.stack([weights[name] * mean for name, mean in means.items()]).sum()
         return {"loss": total, **{f"{name}_loss": mean.detach() for name, mean in means.items()}}
 
-    def on_train_epoch_start(self) -> None:
-        # Checkpoints hold no random state, so each epoch's dropout gets a seed of its own.
-        generator = random.Random(f"{self._seed} {self.stage.name} {self.current_epoch}")
-        torch.manual_seed(generator.getrandbits(32))
+    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
+        # Checkpoints hold no random state, so each step's dropout gets a seed of its own.
+        place = self._seed, self.stage.name, self.current_epoch, batch_idx, self.global_rank
+        torch.manual_seed(random.Random(repr(place)).getrandbits(32))
 
     def on_validation_epoch_start(self) -> None:
-        self.evaluation = Evaluation()
-        for metric in self._metrics.values():
-            metric.reset()
+        self.evaluation, self._pairs = Evaluation(), []
 
     def validation_step(self, batch: list[Example]) -> None:
-        responses = self.respond(batch, self.evaluation.tallies)
-        self.evaluation.responses += responses
-        for example, response in zip(batch, responses, strict=True):
-            self._metric().update(key=example.document, response=response)
+        responses = self.respond(batch, self.evaluation.tallies) if batch else []
+        self._pairs += zip((example.document for example in batch), responses, strict=True)
 
     def on_validation_epoch_end(self) -> None:
-        tallies = self.evaluation.tallies
-        self.evaluation.scores = self._metric().compute()
+        shares, counted = zip(*gathered((self._pairs, self.evaluation.tallies)), strict=True)
+        pairs = [pair for turn in zip_longest(*shares) for pair in turn if pair]  # as dealt out
+        tallies: Counter[str] = Counter()
+        for some in counted:
+            tallies.update(some)
+        self.evaluation = Evaluation([response for _, response in pairs], tallies)
+        metric = self._metrics["gap" if are_gap_rows(self.evaluation.responses) else "clusters"]
+        metric.reset()
+        for key, response in pairs:
+            metric.update(key=key, response=response)
+        self.evaluation.scores = metric.compute()
         self.evaluation.diagnostics = dict(tallies) | {
             name: 100 * ratio(tallies[part], tallies[whole])
             for name, (part, whole) in self.shares.items()
@@ -137,6 +154,3 @@ class SystemModule(LightningModule, ABC):
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         for group in optimizer.param_groups:  # the encoder and the task layers, apart
             nn.utils.clip_grad_norm_(group["params"], _MAX_GRADIENT_NORM, foreach=True)
-
-    def _metric(self) -> Any:
-        return self._metrics["gap" if are_gap_rows(self.evaluation.responses[:1]) else "clusters"]

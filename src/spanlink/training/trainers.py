@@ -1,4 +1,4 @@
-"""Lightning Trainers, set up for one device and without their chatter."""
+"""Lightning Trainers, without their chatter."""
 
 import logging
 import warnings
@@ -17,6 +17,7 @@ _OURS = {
     "enable_progress_bar": False,
     "enable_model_summary": False,
     "num_sanity_val_steps": 0,
+    "use_distributed_sampler": False,  # it would score some documents twice
 }
 # Each stage sets its own length, and each epoch must end in a score on dev.
 _RESERVED = ("max_epochs", "check_val_every_n_epoch", "logger", "callbacks", "plugins")
@@ -24,6 +25,9 @@ _EXPECTED_WARNINGS = (
     r".*does not have many workers",  # examples are ready-made
     r".*module\(s\) in eval mode",  # the frozen layers
     r".*smaller than the logging interval",
+    r".*checkpoint that ended before the epoch ended",  # the sampler skips what was done
+    r".*Using `DistributedSampler`",
+    r".*find_unused_parameters=True was specified",
     r".*isinstance\(treespec, LeafSpec\)",
 )
 
@@ -40,10 +44,11 @@ def make_trainer(settings: dict[str, Any], **options: Any) -> Trainer:
         arguments["precision"] = "bf16-mixed" if is_fast else "32-true"
     try:
         trainer = Trainer(**arguments)
+        if trainer.world_size > 1 and "strategy" not in arguments:
+            # A stage's losses may leave some weights unused.
+            trainer = Trainer(**arguments, strategy="ddp_find_unused_parameters_true")
     except (MisconfigurationException, TypeError, ValueError) as error:
         raise SpanlinkError(f"invalid trainer settings: {first_line(error)}") from error
-    if trainer.world_size > 1:
-        raise SpanlinkError("a run uses one device; set trainer.devices=1")
     return trainer
 
 

@@ -1,4 +1,4 @@
-"""The documents of `spanlink predict`: from files, folders and standard input."""
+"""Raw text and documents alike, from files, folders and standard input."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -57,5 +57,7 @@ def _read_file(path: Path, input_format: str | None, on_fault: OnFault) -> Itera
 
 def _read_stdin(input_format: str | None, on_fault: OnFault) -> Iterator[Document]:
     if input_format == "jsonl":
-        return jsonl.parse_lines(lines_of(sys.stdin.buffer, _STDIN_NAME), _STDIN_NAME, on_fault)
+        return jsonl.parse_lines(
+            lines_of(sys.stdin.buffer, _STDIN_NAME, on_fault), _STDIN_NAME, on_fault
+        )
     return iter([split_text("stdin", decode_text(sys.stdin.buffer.read(), _STDIN_NAME))])

@@ -1,0 +1,48 @@
+"""The order in which an epoch reads its examples."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle, islice
+
+from torch.utils.data import Sampler
+
+
+class EpochOrder(Sampler[int]):
+    """A shuffle that depends on the seed and the epoch alone, so a resumed run repeats it."""
+
+    def __init__(
+        self,
+        groups: Sequence[tuple[int, float]],
+        *,
+        seed: str,
+        share: tuple[int, int],
+        n_done: Callable[[], int],
+    ) -> None:
+        """Each group is a run of so many examples, and the fraction of them that an epoch draws.
+
+        `share` is this process's rank and the number of processes.
+        """
+        self._groups = [(size, math.ceil(fraction * size)) for size, fraction in groups]
+        self._seed = seed
+        self._rank, self._n_processes = share
+        self._n_done = n_done
+        self._epoch = 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self._epoch = epoch
+
+    def __len__(self) -> int:
+        return math.ceil(sum(n_drawn for _, n_drawn in self._groups) / self._n_processes)
+
+    def __iter__(self) -> Iterator[int]:
+        generator = random.Random(f"{self._seed} {self._epoch}")
+        drawn, first = [], 0
+        for size, n_drawn in self._groups:
+            drawn += generator.sample(range(first, first + size), n_drawn)
+            first += size
+        if len(self._groups) > 1:
+            generator.shuffle(drawn)
+        # All processes must take as many steps, so the first examples may come again at the end.
+        ours = islice(cycle(drawn), self._rank, None, self._n_processes)
+        yield from islice(ours, self._n_done(), len(self))
