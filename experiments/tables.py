@@ -1,11 +1,14 @@
 """Rewrite each `<!-- table NAME -->` block of the docs from the records in results/."""
 
-import json
 import re
 from pathlib import Path
 
+import bundled_tables
+import paper_tables
+from records import markdown, record
+
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md")
+PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "models.md")
 BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 CLUSTERING = {"MBA": "ontogum-mba", "C2F-Coref, shrunk head": "ontogum-c2f"}
@@ -20,19 +23,6 @@ GAP = {
 }
 
 
-def record(name):
-    return json.loads((ROOT / "experiments" / "results" / f"{name}.json").read_text("utf-8"))
-
-
-def markdown(header, rows):
-    lines = [header, ["---", *["---:"] * (len(header) - 1)], *rows]
-    return "".join(f"| {' | '.join(map(cell, line))} |\n" for line in lines)
-
-
-def cell(value):
-    return f"{value:.1f}" if isinstance(value, float) else str(value)
-
-
 def splits():
     for label, name in CLUSTERING.items():
         for split, scores in record(name)["metrics"]["ontogum"].items():
@@ -40,22 +30,34 @@ def splits():
 
 
 def headline():
+    default = bundled_tables.test_scores("default", "float32")
     rows = [
-        [f"{label}, OntoGUM test", "CoNLL F1", scores["conll"]]
-        for label, split, scores in splits()
-        if split == "test"
+        ["`default`, OntoGUM test", "CoNLL F1", default["ontogum"]["conll"]],
+        ["`default`, GAP test, zero-shot", "F1", default["gap"]["overall"]],
+        ["MBA, LitBank fold 0 test", "CoNLL F1", litbank_scores()["test"]["conll"]],
     ]
-    for label in ("`mention_scorer`", "`experiment=gap_best`"):
-        overall = record(GAP[label])["metrics"]["gap"]["test"]["overall"]
-        rows.append([f"{label}, GAP test", "F1", overall])
+    overall = record("gap-best")["metrics"]["gap"]["test"]["overall"]
+    rows.append(["`experiment=gap_best`, GAP test", "F1", overall])
     return markdown(["System and data", "Metric", "Score"], rows)
 
 
+def litbank_scores():
+    return record("litbank-mba")["metrics"]["litbank"]
+
+
+def litbank():
+    return cluster_table(("MBA", *item) for item in litbank_scores().items())
+
+
 def ontogum():
+    return cluster_table(splits())
+
+
+def cluster_table(results):
     metrics = ("muc", "b3", "ceafe", "lea", "mentions")
     rows = [
         [label, split, *(scores[name]["f1"] for name in metrics), f"**{scores['conll']:.1f}**"]
-        for label, split, scores in splits()
+        for label, split, scores in results
     ]
     return markdown(["System", "Split", "MUC", "B³", "CEAF-e", "LEA", "Mentions", "CoNLL"], rows)
 
@@ -132,7 +134,11 @@ def runs():
 
 TABLES = {
     table.__name__: table
-    for table in (headline, ontogum, pruning, head_cost, gap, candidates, heads, runs)
+    for table in (
+        *(headline, ontogum, litbank, pruning, head_cost, gap, candidates, heads, runs),
+        *paper_tables.TABLES,
+        *bundled_tables.TABLES,
+    )
 }
 
 

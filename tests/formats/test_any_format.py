@@ -110,8 +110,7 @@ def test_a_gap_row_survives_a_write_and_a_read(tmp_path_factory, suffix, before,
 def test_convert_goes_on_past_a_bad_record(spanlink, suffix, good, bad):
     phrase = "[A Ida Lee] met [b Una] and [p she] left"
     write_documents([read_row(name, phrase) for name in "xyz"], path := Path(f"in{suffix}"))
-    first, second, rest = path.read_text().split(good, 2)
-    path.write_text(f"{first}{good}{second}{bad}{rest}")
+    path.write_text(path.read_text().replace(good, bad, 1))
     result = spanlink("convert", path, "out.jsonl")
     assert (result.status, bool(re.search(rf"skipped {path}:\d+: ", result.err))) == (1, True)
     assert len(read_documents("out.jsonl")) == 2

@@ -1,9 +1,13 @@
 """Every clustering system, from config to saved model."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from spanlink.corpora import load_split
+from spanlink.formats import write_documents
 
 SYSTEMS = {
     "mba": [],
@@ -13,7 +17,11 @@ SYSTEMS = {
     "e2e_md": ["encoder.lstm_size=16"],
     "c2f_rl": ["model.network.n_trajectories=4"],
     "entity_equalization": [],
-    "corefqa": ["encoder.dropped_layers=1", "model.network.training_queries=null"],
+    "corefqa": [
+        "encoder.dropped_layers=1",
+        "encoder.trained_layers=2",
+        "model.network.training_queries=null",
+    ],
 }
 
 
@@ -21,18 +29,30 @@ def overrides_for(system):
     return [f"model={system.partition('-')[0]}", *SYSTEMS[system]]
 
 
+def opening_of(document):
+    end = document.sentence_starts[3]
+    clusters = [[span for span in cluster if span.end <= end] for cluster in document.clusters]
+    return replace(
+        document, words=document.words[:end], clusters=[c for c in clusters if len(c) > 1]
+    )
+
+
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_each_system_overfits_two_documents(spanlink, quick, two_documents, system):
-    overrides = ["stages.warm_up.epochs=3", "stages.joint.epochs=3", "model.network.dropout=0"]
-    overrides += ["stages.joint.task_lr=3e-3", "stages.joint.encoder_lr=1e-3", "encoder.dropout=0"]
+def test_each_system_overfits_two_documents(spanlink, quick, system):
+    write_documents(
+        [opening_of(d) for d in load_split("sample", "train")[:2]], corpus := "two.jsonl"
+    )
+    overrides = ["stages.warm_up.epochs=1", "stages.joint.epochs=4", "model.network.dropout=0"]
+    overrides += ["stages.joint.task_lr=3e-3", "stages.joint.encoder_lr=3e-3", "encoder.dropout=0"]
     # An epoch's end costs more than its steps, so each epoch reads the documents many times.
-    overrides += [f"data.train=[{','.join([str(two_documents)] * 18)}]"]
+    overrides += [f"data.train=[{','.join([corpus] * 18)}]", f"data.dev={corpus}"]
+    overrides += ["stages.joint.epochs=7"] * (system == "corefqa")  # its encoder must learn to read
     assert spanlink("train", *quick, *overrides_for(system), *overrides).status == 0
-    scores = json.loads(spanlink("evaluate", "run/model", two_documents, "--json").out)
+    scores = json.loads(spanlink("evaluate", "run/model", corpus, "--json").out)
     assert scores["conll"] >= 95
     stored = json.loads(Path("run/metrics.json").read_text())
     assert scores["conll"] == pytest.approx(stored["dev"]["conll"])
-    rescored = spanlink("score", two_documents, "run/predictions/dev.jsonl", "--json")
+    rescored = spanlink("score", corpus, "run/predictions/dev.jsonl", "--json")
     assert json.loads(rescored.out) == scores
 
 

@@ -96,7 +96,7 @@ class QueryReader:
                 f"encoder.segment_length to {limit - _SENTENCE_SUBWORDS - 3} or less"
             )
         order = torch.tensor(lengths).argsort(stable=True)
-        batches = order.split(max(1, _BATCH_SUBWORDS // max(lengths)))
+        batches = torch.split(order, max(1, _BATCH_SUBWORDS // max(lengths)))
         states = torch.cat([self._run([rows[i] for i in batch.tolist()]) for batch in batches])
         states = states[order.argsort()]
         standardised: Tensor = self._encoder.standardiser(states.flatten(0, 1))

@@ -39,7 +39,7 @@ class CharacterCNN(nn.Module):
 
     def forward(self, segment: Segment) -> Tensor:
         """[n_words, size]"""
-        words = segment.subword_ids.split(segment.subword_words.bincount().tolist())
+        words = torch.split(segment.subword_ids, segment.subword_words.bincount().tolist())
         # A fixed width, so that a word's vector does not depend on the longest word beside it.
         padded = pad_sequence([torch.zeros(_MAX_CHARACTERS).long(), *words], batch_first=True)[1:]
         characters = self.embed(padded.to(self.embed.weight.device)).transpose(1, 2)
@@ -93,5 +93,7 @@ class RecurrentEncoder(nn.Module):
             embedded.append(torch.cat(parts, dim=1))
             lengths += segment.sentence_lengths
         inputs = self.dropout(torch.cat(embedded))
-        states, _ = self.lstm(pack_sequence(list(inputs.split(lengths)), enforce_sorted=False))
+        states, _ = self.lstm(
+            pack_sequence(list(torch.split(inputs, lengths)), enforce_sorted=False)
+        )
         return torch.cat(unpack_sequence(states)), self.to_state_size(inputs)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 # The splitter reads a copy in which one character stands for each, so that offsets hold.
-_PLAIN = {
+_PLAIN: dict[int, str | int] = {
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),  # halves of surrogate pairs
     **str.maketrans("\u201c\u201d\u2018\u2019\u200b\ufeff", "\"\"''  "),
 }

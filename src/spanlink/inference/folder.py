@@ -32,7 +32,7 @@ def load_model(source: str | Path) -> Model:
     """Open a bundled model, a model folder, a run folder's model, or a model folder on the hub."""
     folder = whole_folder(source)
     content = read_json(folder / _DESCRIPTION)
-    with _restoring(folder), no_init_weights():  # type: ignore[no-untyped-call]
+    with _restoring(folder), no_init_weights():
         model: Model = find_subclass(Model, content["class"]).restore(content["model"], folder)
     load_weights(model, read_weights(folder / WEIGHTS), folder / WEIGHTS)
     return model.eval()

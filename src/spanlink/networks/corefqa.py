@@ -107,7 +107,7 @@ class CorefQA(Linker[AnsweredLinks]):
         link_scores = mention_scores.gather(1, answers)[is_answer] + both_ways / 2
 
         # The rows of spans that asked nothing keep -inf.
-        cells = torch.cat([proposals, answers.flatten()]).unique()
+        cells = torch.unique(torch.cat([proposals, answers.flatten()]))
         query, column = is_answer.nonzero().T
         place = torch.searchsorted(cells, query_cells[query, 0]), column
         scores = best.new_full((len(cells), best.shape[1]), -math.inf).index_put(place, link_scores)
@@ -143,7 +143,7 @@ class CorefQA(Linker[AnsweredLinks]):
         for number, (start, end) in enumerate(windows):
             fits = span_mask(starts.new_zeros(end - start), self.max_width)
             asking = (reached == number).any(dim=1).nonzero().squeeze(1)
-            for block in asking.split(_QUERIES_AT_ONCE) if len(asking) else ():
+            for block in torch.split(asking, _QUERIES_AT_ONCE) if len(asking) else ():
                 words = reader.in_window([mentions[i] for i in block.tolist()], number)
                 grid = self.answer_scorer.grid(words, self.max_width)
                 scores[block, start:end] = grid.masked_fill(~fits, -math.inf)

@@ -31,7 +31,7 @@ class ReinforcedC2F(C2F):
     def policy_loss(self, links: Links, entities: Tensor) -> Tensor:
         """REINFORCE, with the mean reward of the sampled trajectories as its baseline."""
         policy = policy_of(links)
-        choices = policy.sample((self.n_trajectories,))  # [n_trajectories, n_spans]
+        choices = torch.multinomial(policy.probs, self.n_trajectories, replacement=True).T
         gains = rewards(links, entities, choices)
         log_likelihoods: Tensor = policy.log_prob(choices).sum(dim=1)  # type: ignore[no-untyped-call]
         return -((gains - gains.mean()) * log_likelihoods).mean()

@@ -32,7 +32,7 @@ def _heat_maps(words: list[str], heads: list[list[float]], tails: list[list[floa
     for place, (name, scores) in enumerate((("H", heads), ("T", tails)), start=1):
         axes = figure.add_subplot(1, 2, place, title=name)
         # A word's score with itself is never used, and would outshine the rest.
-        others = np.ma.masked_array(scores, np.eye(len(words)))
+        others = np.where(np.eye(len(words)), np.nan, scores)
         figure.colorbar(axes.imshow(others, cmap="magma"), shrink=0.7)
         axes.set_xticks(range(len(words)), labels, rotation=90, size=8, parse_math=False)
         axes.set_yticks(range(len(words)), labels, size=8, parse_math=False)

@@ -134,7 +134,7 @@ class CorefDataModule(LightningDataModule):
     def _n_batches_done(self) -> int:
         """Of this epoch: more than 0 only when a run resumes within one."""
         loop = self.trainer.fit_loop.epoch_loop if self.trainer else None
-        return loop.batch_progress.current.processed if loop else 0
+        return loop.batch_progress.current.processed if loop else 0  # type: ignore[attr-defined]
 
 
 def _loader(examples: Any, **options: Any) -> DataLoader[Example]:

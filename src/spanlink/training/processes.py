@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import torch
 from pytorch_lightning import Trainer
 from torch import distributed, multiprocessing
+from torch.multiprocessing.spawn import ProcessException
 
 from spanlink.errors import SpanlinkError
 from spanlink.progress import messages_on_stderr
@@ -59,10 +60,7 @@ def _wait_for(group: Any) -> Exception | None:
         except KeyboardInterrupt:  # they stop after their step, with a checkpoint
             for process in group.processes:
                 process.terminate()
-        except (
-            multiprocessing.ProcessExitedException,
-            multiprocessing.ProcessRaisedException,
-        ) as error:  # type: ignore[attr-defined]
+        except ProcessException as error:
             return error
 
 
