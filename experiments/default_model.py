@@ -8,8 +8,6 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from texts import as_written
-
 from spanlink import Resolver
 from spanlink.corpora import load_split
 from spanlink.corpora.download import data_folder
@@ -17,6 +15,8 @@ from spanlink.document import Span, words_covering
 from spanlink.formats import read_documents
 from spanlink.reports.record import Recorder
 from spanlink.scoring import score_clusters
+
+from texts import as_written
 
 SHORT_WINDOW = 400
 CHARACTERS = ("Anne", "Captain Wentworth")

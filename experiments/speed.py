@@ -8,12 +8,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from texts import as_written
+from matplotlib.figure import Figure
 
 from spanlink.corpora import load_split
 from spanlink.corpora.download import data_folder
 from spanlink.formats import write_documents
 from spanlink.reports.record import Recorder
+
+from bundled_tables import MODELS, scores_of, words_per_second
+from texts import as_written
 
 WORKER = Path(__file__).with_name("speed_worker.py")
 # These show how time and memory grow. fastcoref would score all pairs of a book's spans at once.
@@ -58,10 +61,27 @@ def run_once(arguments):
     return time.perf_counter() - began
 
 
+def plot(figures, path):
+    """Each model's speed against the recorded F1 of the same int8 configuration."""
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.add_subplot(xlabel="Words a second", ylabel="CoNLL F1 on OntoGUM test")
+    for system, found in figures.items():
+        speed = words_per_second(found["documents"])
+        if system == "fastcoref":
+            axes.axvline(speed, color="grey", linestyle="--", label="fastcoref; F1 not measured")
+        elif system in MODELS:
+            axes.scatter(speed, scores_of(system, "ontogum", "int8")["conll"], label=system)
+    axes.set_xlim(left=0)
+    axes.margins(y=0.4)
+    axes.legend()
+    figure.savefig(path, dpi=100)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer_python", help="the Python of an environment that has fastcoref")
-    parser.add_argument("--models", nargs="+", default=["default", "fast"])
+    parser.add_argument("--models", nargs="+", default=MODELS)
+    parser.add_argument("--plot", type=Path, help="draw speed against F1 here")
     parser.add_argument("--record", type=Path, help="write a JSON record here")
     arguments = parser.parse_args()
 
@@ -82,6 +102,8 @@ def main():
     if arguments.record:
         metrics = {"systems": figures, "command_seconds": commands}
         recorder.write(arguments.record, metrics=metrics, config={"models": arguments.models})
+    if arguments.plot:
+        plot(figures, arguments.plot)
 
 
 if __name__ == "__main__":

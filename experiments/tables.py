@@ -30,7 +30,9 @@ def splits():
 
 
 def headline():
-    default = bundled_tables.test_scores("default", "float32")
+    default = {
+        name: bundled_tables.scores_of("default", name, "int8") for name in ("ontogum", "gap")
+    }
     rows = [
         ["`default`, OntoGUM test", "CoNLL F1", default["ontogum"]["conll"]],
         ["`default`, GAP test, zero-shot", "F1", default["gap"]["overall"]],

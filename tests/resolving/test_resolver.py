@@ -182,7 +182,7 @@ assert not sys.modules.keys() & {"pytorch_lightning", "hydra", "wandb"}
     done = subprocess.run(
         [sys.executable, "-c", program, tiny_model], env=environment, capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert done.stderr == done.stdout == ""
 
 
 def test_the_spacy_component_is_found_by_its_entry_point(tiny, tiny_model):

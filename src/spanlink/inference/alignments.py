@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from spanlink.document import Document
 from spanlink.inference.clustering import ClusteringModel
@@ -25,9 +24,10 @@ def inspect_alignments(model: Model, documents: Sequence[Document]) -> dict[str,
         return None
     counts = {"heads": [0] * len(_RANKS), "tails": [0] * len(_RANKS)}
     excerpt: dict[str, Any] = {}
+    stretches = ((d, start) for d in labelled for start in d.sentence_starts[:100])
+    example, first = max(stretches, key=lambda stretch: _n_partners(*stretch))
     for document in labelled:
         words, _ = model.read(document, model.encoder.segmenter(document))
-        shown = None if excerpt else _densest(document).to(words.device)
         for side, aligner, ends in (
             (
                 "heads",
@@ -43,7 +43,8 @@ def inspect_alignments(model: Model, documents: Sequence[Document]) -> dict[str,
             alignment = aligner(words)
             for rank in best_ranks(alignment, ends):
                 counts[side][bisect_left(list(_RANKS.values()), rank)] += 1
-            if shown is not None:
+            if document is example:
+                shown = torch.arange(len(words), device=words.device)[first:][:_EXCERPT_WORDS]
                 excerpt["words"] = [document.words[word] for word in shown.tolist()]
                 excerpt[side] = alignment.among(shown).double().round(decimals=2).tolist()
     return {"ranks": {"labels": list(_RANKS), **counts}, "excerpt": excerpt}
@@ -57,13 +58,8 @@ def best_ranks(alignment: Alignment, entities: Sequence[set[int]]) -> Iterator[i
         yield from ((scores > scores[:, words].amax(dim=1, keepdim=True)).sum(dim=1) + 1).tolist()
 
 
-def _densest(document: Document) -> Tensor:
-    """The stretch of words with the most pairs of coreferent mentions."""
-
-    def n_pairs(start: int) -> int:
-        inside = range(start, start + _EXCERPT_WORDS)
-        sizes = (sum(span.start in inside for span in cluster) for cluster in document.clusters)
-        return sum(size * (size - 1) for size in sizes)
-
-    start = max(document.sentence_starts[:100], key=n_pairs)
-    return torch.arange(start, min(start + _EXCERPT_WORDS, len(document.words)))
+def _n_partners(document: Document, start: int) -> int:
+    """The mentions of an excerpt that have a partner in it, up to three for each entity."""
+    inside = range(start, start + _EXCERPT_WORDS)
+    sizes = (sum(span.start in inside for span in cluster) for cluster in document.clusters)
+    return sum(min(size, 3) for size in sizes if size > 1)

@@ -9,7 +9,6 @@ from pydantic.dataclasses import dataclass
 
 from spanlink.document import Document
 from spanlink.errors import SpanlinkError
-from spanlink.progress import counting
 from spanlink.resolving.requests import Source, to_document
 from spanlink.resolving.result import Result
 from spanlink.settings import checking
@@ -90,6 +89,8 @@ class Resolver:
         mentions = set().union(*document.clusters) if are_mentions_given else None
         if not document.words or mentions == set():
             return Result.of(document, [])
+        from spanlink.progress import counting  # importing rich draws from `random`
+
         options = self._options
         with counting(document.name, len(document.words), is_shown=options.progress) as advance_to:
             entities = self._model.find_entities(
