@@ -27,3 +27,9 @@ stages:
     epochs: 11
     other_corpora: {litbank: 0.3}
     encoder_lr: 1.5e-4
+  finish: # on OntoGUM alone, whose scheme the model is to follow
+    epochs: 3
+    max_segments: 3
+    encoder_lr: 7.0e-5
+    task_lr: 5.0e-4
+    losses: ${model.losses.joint}
