@@ -11,25 +11,18 @@ defaults:
 for_task: clusters
 encoder:
   segment_length: 512
-  trained_layers: 4
-  dropout: 0.1
+  dropped_layers: 2
+  trained_layers: 3
+  dropout: 0.05
   attention_dropout: 0
   speaker_names: true
   standardise: true
 model:
   network:
-    boundary_size: 192
-    hidden_size: 192
+    refinement_layers: 0 # the ablations show no gain from these two
+    singleton_weight: 0
+    content_scoring: true
     features: [speaker, distance, sentence_distance, same_words, overlap] # raw text has no genre
 stages:
   warm_up: {encoder_lr: 1.5e-4}
-  joint:
-    epochs: 11
-    other_corpora: {litbank: 0.3}
-    encoder_lr: 1.5e-4
-  finish: # on OntoGUM alone, whose scheme the model is to follow
-    epochs: 3
-    max_segments: 3
-    encoder_lr: 7.0e-5
-    task_lr: 5.0e-4
-    losses: ${model.losses.joint}
+  joint: {epochs: 8, max_segments: null, encoder_lr: 1.5e-4}

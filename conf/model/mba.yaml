@@ -19,6 +19,7 @@ network:
   rescoring: true # Eq. 9
   product_term: true # give Eq. 9 the product of its two vectors too
   distance_prior: true # add a learned score for distance to Eq. 8
+  content_scoring: false # compare the words inside two spans too
   features: [speaker, genre, distance]
   dropout: 0.3
 

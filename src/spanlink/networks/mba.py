@@ -10,7 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from spanlink.encoding.inputs import Inputs
+from spanlink.errors import SpanlinkError
 from spanlink.networks.alignment import Aligner, Neighbours
+from spanlink.networks.content import ContentScorer
 from spanlink.networks.features import PairFeatures
 from spanlink.networks.linker import Linker, Links, coreferent
 from spanlink.networks.pairs import DistancePrior, PairScorer, best_antecedents, earlier_only
@@ -51,8 +53,11 @@ class MBA(Linker[AlignedLinks]):
         distance_prior: bool,
         features: Sequence[str],
         dropout: DropoutRate,
+        content_scoring: bool = False,
     ) -> None:
         super().__init__()
+        if content_scoring and not rescoring:
+            raise SpanlinkError("model.network.content_scoring needs rescoring")
         self.max_width = max_width
         self.span_ratio = span_ratio
         self.max_antecedents = max_antecedents
@@ -85,9 +90,18 @@ class MBA(Linker[AlignedLinks]):
                 )
                 for _ in range(2)
             )
+        self.content_scorer: ContentScorer | None = None
+        if content_scoring:
+            self.content_scorer = ContentScorer(
+                word_size=word_size,
+                size=size,
+                features_size=self.features.size,
+                hidden_size=hidden_size,
+                max_width=max_width,
+            )
 
     def forward(self, words: Tensor, inputs: Inputs) -> AlignedLinks:
-        words = self.dropout(words)
+        intact, words = words, self.dropout(words)
         heads, tails = self.head_aligner(words), self.tail_aligner(words)  # Eq. 1 to 3
         near_heads = heads.neighbours(self.n_neighbours)
         near_tails = tails.neighbours(self.n_neighbours)
@@ -102,10 +116,19 @@ class MBA(Linker[AlignedLinks]):
         coarse_scores = earlier_only(one_way + one_way.T)  # Eq. 8
         if self.distance_prior is not None:
             coarse_scores = coarse_scores + self.distance_prior(len(coarse_scores))
+        if self.content_scorer is not None:
+            contents = self.content_scorer(intact, words, inputs, spans)
+            coarse_scores = coarse_scores + contents.scores
         scores, antecedents = best_antecedents(coarse_scores, self.max_antecedents)
 
         if self.rescoring:  # Eq. 9 and 10
-            pairs = antecedents, self.features(inputs, spans, antecedents)
+            features = self.features(inputs, spans, antecedents)
+            if self.content_scorer is not None:
+                features = features + self.content_scorer.features(contents, antecedents)
+                scores = scores + self.content_scorer.rescorer(
+                    contents.vectors, antecedents, features
+                )
+            pairs = antecedents, features
             scores = scores + self.head_rescorer(rows(heads.states, spans.heads), *pairs)
             scores = scores + self.tail_rescorer(rows(tails.states, spans.tails), *pairs)
 
