@@ -26,21 +26,18 @@ ABLATIONS = {
 SAMPLES_A_SECOND = {"MBA": (5.04, 20.69), "C2F-Coref": (4.95, 19.70), "CorefQA": (0.11, 0.58)}
 
 
-def run(row, ablation, split, table):
-    """A run's scores, and its difference from MBA as the report on all runs gives it."""
-    found = record(f"budget/{row}-{ablation}")
-    label = found["config"]["label"] or found["config"]["model"]["name"]
-    (rows,) = (t["rows"] for t in record("budget/tables")["tables"] if t["title"].startswith(table))
-    return found["metrics"]["ontogum"][split], next(row[-1] for row in rows if row[0] == label)
+def scores_of(row, split, ablation="none"):
+    return record(f"budget/{row}-{ablation}")["metrics"]["ontogum"][split]
 
 
 def table_1():
     rows = []
     for row, (label, published, _) in SYSTEMS.items():
-        scores, difference = run(row, "none", "test", "Table 1")
+        scores = scores_of(row, "test")
         parts = [scores[metric]["f1"] for metric in ("muc", "b3", "ceafe")]
-        rows.append([label, *parts, f"**{scores['conll']:.1f}**", difference, published])
-    return markdown(["System", "MUC", "B³", "CEAF-e", "CoNLL", "Δ from MBA", "Paper"], rows)
+        minutes = record(f"budget/{row}-none")["wall_seconds"] / 60
+        rows.append([label, *parts, f"**{scores['conll']:.1f}**", f"{minutes:.0f}", published])
+    return markdown(["System", "MUC", "B³", "CEAF-e", "CoNLL", "Minutes", "Paper"], rows)
 
 
 def table_3():
@@ -54,19 +51,18 @@ def table_3():
 
 
 def table_4():
-    rows = []
+    rows, full = [], scores_of("mba", "dev")["conll"]
     for ablation, (label, published) in ABLATIONS.items():
-        scores, difference = run("mba", ablation, "dev", "Table 4")
-        rows.append([label, scores["conll"], difference, published])
+        score = scores_of("mba", "dev", ablation)["conll"]
+        rows.append([label, score, "" if ablation == "none" else f"{score - full:+.1f}", published])
     return markdown(["System", "CoNLL", "Δ", "Paper's Δ"], rows)
 
 
 def table_5():
     rows = []
     for row, (label, _, published) in SYSTEMS.items():
-        scores, difference = run(row, "none", "dev", "Table 5")
-        rows.append([label, *scores["mentions"].values(), difference, published])
-    return markdown(["System", "Precision", "Recall", "F1", "Δ from MBA", "Paper's F1"], rows)
+        rows.append([label, *scores_of(row, "dev")["mentions"].values(), published])
+    return markdown(["System", "Precision", "Recall", "F1", "Paper's F1"], rows)
 
 
 TABLES = (table_1, table_3, table_4, table_5)

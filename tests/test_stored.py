@@ -1,4 +1,4 @@
-"""What format version 1 stored must open, and predict the same, in every later release."""
+"""What a release stored must open, and predict the same, in every later release."""
 
 import json
 import shutil
@@ -14,10 +14,17 @@ from support import ROOT
 STORED = ROOT / "tests" / "stored" / "v1"
 
 
-@pytest.mark.parametrize("name", ["mba", "c2f", "scorer", "static_scorer", "heuristic"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("v1/mba", "v1/c2f", "v1/scorer", "v1/static_scorer", "v1/heuristic"),
+        *("v2/mba", "v2/e2e", "v2/e2e_md", "v2/c2f_rl", "v2/entity_equalization", "v2/corefqa"),
+    ],
+)
 def test_a_model_folder_predicts_as_it_did(name):
-    expected = read_documents(STORED / name / "predictions" / "dev.jsonl")
-    model = load_model(STORED / name / "model")
+    shutil.copytree(STORED / "encoder", "encoder")  # the compact v2/mba builds on it
+    expected = read_documents(STORED.parent / name / "predictions" / "dev.jsonl")
+    model = load_model(STORED.parent / name / "model")
     assert any(document.clusters for document in expected)
     assert [model.predict(document.with_clusters([])) for document in expected] == expected
 

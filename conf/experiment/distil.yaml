@@ -10,7 +10,7 @@ defaults:
 for_task: clusters
 teacher: default
 encoder:
-  segment_length: 256
+  segment_length: 384
   trained_layers: 6
   dropout: 0
   attention_dropout: 0
@@ -18,11 +18,14 @@ encoder:
   standardise: true
 model:
   network:
+    refinement_layers: 0
+    singleton_weight: 0
+    content_scoring: true
     features: [speaker, distance, sentence_distance, same_words, overlap]
     dropout: 0.1
   losses:
-    warm_up: {imitation: 1.0}
-    joint: {imitation: 1.0}
+    warm_up: {imitation: 2.0}
+    joint: {imitation: 2.0}
 stages:
   warm_up: {max_segments: 2, encoder_lr: 3.0e-4}
   joint: {epochs: 8, max_segments: 3, encoder_lr: 3.0e-4}

@@ -4,5 +4,4 @@ defaults: [distil, _self_]
 
 stages:
   joint:
-    unlabelled: [litbank, gap]
-    batch_size: 2
+    unlabelled: [litbank]

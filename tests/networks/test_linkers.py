@@ -1,6 +1,7 @@
 """The forward passes of MBA and C2F-Coref, against loops over their equations."""
 
 import math
+from functools import partial
 
 import pytest
 import torch
@@ -185,7 +186,7 @@ def test_the_losses_of_eq_4_7_and_11():
     assert cluster_loss(links, entities).item() == pytest.approx(eq_11, rel=1e-4)
 
 
-@pytest.mark.parametrize("make", [make_mba, make_c2f])
+@pytest.mark.parametrize("make", [make_mba, partial(make_mba, content_scoring=True), make_c2f])
 def test_one_word_gives_finite_losses_and_gradients(make):
     network, words = make().train(), torch.randn(1, 6, requires_grad=True)
     links = network(words, inputs_for(document("Yes")))

@@ -15,6 +15,8 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from spanlink.encoding.fused_attention import FusedAttention
+
 _LEVELLING = 0.5  # how much of a dimension's range moves into the weights
 
 
@@ -67,7 +69,11 @@ def export_int8(
 ) -> None:
     """`samples` are segments of ordinary text, which show each activation's range."""
     embeddings = transformer.get_input_embeddings()(samples[0][None, :16])
-    with _int8_layers(transformer, samples, largest_step), warnings.catch_warnings():
+    with (
+        _int8_layers(transformer, samples, largest_step),
+        FusedAttention(),
+        warnings.catch_warnings(),
+    ):
         warnings.simplefilter("ignore")  # about tracing, and about this exporter's age
         torch.onnx.export(
             _FromEmbeddings(transformer).eval(),
