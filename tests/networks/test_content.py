@@ -30,7 +30,8 @@ def test_likeness_and_vectors_equal_a_loop_over_spans():
             w.item() for w, i in zip(weights[k], inner[k], strict=True) if folded[i] in theirs
         )
 
-    assert shared(2, 0) == pytest.approx(1) and 0 < shared(0, 2) < 1 and shared(3, 0) == 0
+    assert (shared(2, 0), shared(3, 0)) == pytest.approx((1, 0))
+    assert 0 < shared(0, 2) < 1
     torch.testing.assert_close(contents.vectors, scorer.project(pooled))
     for k in range(4):
         for g in range(4):

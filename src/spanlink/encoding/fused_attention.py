@@ -16,8 +16,10 @@ class _Attention(torch.autograd.Function):
     def forward(
         _: Any, query: Tensor, key: Tensor, value: Tensor, n_heads: int, scale: float
     ) -> Any:
-        heads = (part.unflatten(2, (n_heads, -1)).transpose(1, 2) for part in (query, key, value))
-        return _joined(functional.scaled_dot_product_attention(*heads, scale=scale))  # type: ignore[arg-type]
+        query, key, value = (
+            torch.unflatten(part, 2, (n_heads, -1)).transpose(1, 2) for part in (query, key, value)
+        )
+        return _joined(functional.scaled_dot_product_attention(query, key, value, scale=scale))
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, n_heads: int, scale: float) -> Any:

@@ -64,7 +64,7 @@ class ContentScorer(nn.Module):
 
 def _shared_weight(spellings: Tensor, weights: Tensor) -> Tensor:
     """How much of each row's weight lies on words that the column's span has too."""
-    known, numbers = spellings.unique(return_inverse=True)
+    known, numbers = torch.unique(spellings, return_inverse=True)
     bags = weights.new_zeros(len(weights), len(known)).scatter_add(1, numbers, weights)
     return bags @ (bags > 0).to(bags.dtype).T
 
