@@ -3,7 +3,7 @@
 defaults:
   - override /data: ontogum
   - override /small_head@model: ${model}
-  - override /encoder: minilm
+  - override /encoder: minilm_l12
   - override /stages: cpu
   - _self_
 
@@ -11,16 +11,14 @@ for_task: clusters
 teacher: default
 encoder:
   segment_length: 384
-  trained_layers: 6
+  dropped_layers: 4 # these eight layers know more of each word than the six-layer model does
+  trained_layers: 5
   dropout: 0
   attention_dropout: 0
   speaker_names: true
   standardise: true
 model:
   network:
-    refinement_layers: 0
-    singleton_weight: 0
-    content_scoring: true
     features: [speaker, distance, sentence_distance, same_words, overlap]
     dropout: 0.1
   losses:
@@ -28,4 +26,4 @@ model:
     joint: {imitation: 2.0}
 stages:
   warm_up: {max_segments: 2, encoder_lr: 3.0e-4}
-  joint: {epochs: 8, max_segments: 3, encoder_lr: 3.0e-4}
+  joint: {epochs: 6, max_segments: 3, encoder_lr: 3.0e-4}

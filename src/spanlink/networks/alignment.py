@@ -33,6 +33,9 @@ class Alignment(NamedTuple):
 
     def neighbours(self, count: int) -> Neighbours:
         count = min(count, len(self.states) - 1)
+        if not count:
+            none = self.priors.new_empty(len(self.states), 0)
+            return Neighbours(none.long(), none)
         chosen = []
         with torch.no_grad():
             for start in range(0, len(self.states), _BLOCK_ROWS):

@@ -103,8 +103,8 @@ class MBA(Linker[AlignedLinks]):
     def forward(self, words: Tensor, inputs: Inputs) -> AlignedLinks:
         intact, words = words, self.dropout(words)
         heads, tails = self.head_aligner(words), self.tail_aligner(words)  # Eq. 1 to 3
-        near_heads = heads.neighbours(self.n_neighbours)
-        near_tails = tails.neighbours(self.n_neighbours)
+        n_near = self.n_neighbours if self.singleton_weight or self.recovery_ratio else 0
+        near_heads, near_tails = heads.neighbours(n_near), tails.neighbours(n_near)
 
         mention_grid = self.span_scorer(words, inputs.sentence_ids)  # Eq. 5
         if self.singleton_weight and inputs.n_words > 1:  # Eq. 6
