@@ -35,9 +35,8 @@ def table_1():
     for row, (label, published, _) in SYSTEMS.items():
         scores = scores_of(row, "test")
         parts = [scores[metric]["f1"] for metric in ("muc", "b3", "ceafe")]
-        minutes = record(f"budget/{row}-none")["wall_seconds"] / 60
-        rows.append([label, *parts, f"**{scores['conll']:.1f}**", f"{minutes:.0f}", published])
-    return markdown(["System", "MUC", "B³", "CEAF-e", "CoNLL", "Minutes", "Paper"], rows)
+        rows.append([label, *parts, f"**{scores['conll']:.1f}**", published])
+    return markdown(["System", "MUC", "B³", "CEAF-e", "CoNLL", "Paper"], rows)
 
 
 def table_3():
