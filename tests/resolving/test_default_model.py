@@ -2,6 +2,7 @@
 
 from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
@@ -37,6 +38,13 @@ def test_curly_and_straight_quotes_give_the_same_clusters(resolver):
         one, other = (resolver(text[:end]).document.clusters for text in (curly, straight))
         assert one == other
     assert one
+
+
+def test_composed_and_decomposed_accents_give_the_same_result(resolver):
+    texts = (normalize(form, "Zoë owns a café. She loves it.") for form in ("NFC", "NFD"))
+    one, other = (resolver(text).clusters for text in texts)
+    places = [[[(m.word_start, m.word_end, m.score) for m in c] for c in r] for r in (one, other)]
+    assert places[0] == places[1] != []
 
 
 def test_each_text_of_a_batch_gets_its_own_result_in_its_own_slot(resolver):

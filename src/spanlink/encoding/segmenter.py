@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal
+from unicodedata import normalize
 
 import torch
 from transformers import PreTrainedTokenizerBase
@@ -75,7 +76,7 @@ class Segmenter:
 
     def subwords(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's ids: at least one, so that every word gets a vector."""
-        plain = [re.sub("``|''", '"', word).translate(_QUOTES) for word in words]
+        plain = [re.sub("``|''", '"', normalize("NFC", word)).translate(_QUOTES) for word in words]
         return self._tokenize(
             [
                 word

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # The splitter reads a copy in which one character stands for each, so that offsets hold.
 _PLAIN: dict[int, str | int] = {
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),  # halves of surrogate pairs
+    **dict.fromkeys(range(0x300, 0x370), "e"),  # spaCy takes a combining accent for no letter
     **str.maketrans("\u201c\u201d\u2018\u2019\u200b\ufeff", "\"\"''  "),
 }
 _LONG_RUN = re.compile(r"\S{200,}")  # spaCy takes quadratic time to look for its affixes
