@@ -42,8 +42,8 @@ def documents_per_second(model, documents):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("overrides", nargs="*", default=ENCODER, help="to choose the encoder")
-    parser.add_argument("--documents", type=int, default=2, help="OntoGUM dev's shortest N")
-    parser.add_argument("--rows", type=int, default=5, help="the first N of GAP validation")
+    parser.add_argument("--documents", type=int, default=1, help="OntoGUM dev's shortest N")
+    parser.add_argument("--rows", type=int, default=3, help="the first N of GAP validation")
     parser.add_argument("--record", type=Path, help="write a JSON record here")
     arguments = parser.parse_args()
 
