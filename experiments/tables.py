@@ -36,6 +36,11 @@ def headline():
     rows = [
         ["`default`, OntoGUM test", "CoNLL F1", default["ontogum"]["conll"]],
         ["`default`, GAP test, zero-shot", "F1", default["gap"]["overall"]],
+        [
+            "`fast`, OntoGUM test",
+            "CoNLL F1",
+            bundled_tables.scores_of("fast", "ontogum", "int8")["conll"],
+        ],
         ["MBA, LitBank fold 0 test", "CoNLL F1", litbank_scores()["test"]["conll"]],
     ]
     overall = record("gap-best")["metrics"]["gap"]["test"]["overall"]
