@@ -22,6 +22,7 @@ model:
     refinement_layers: 0 # the ablations show no gain from these two
     singleton_weight: 0
     content_scoring: true
+    min_spans: 16
     features: [speaker, distance, sentence_distance, same_words, overlap] # raw text has no genre
 stages:
   warm_up: {encoder_lr: 1.5e-4}

@@ -9,6 +9,7 @@ model:
     refinement_layers: 0
     singleton_weight: 0
     content_scoring: true
+    min_spans: 16
 stages:
   joint:
     unlabelled: [litbank]

@@ -11,6 +11,7 @@ network:
   feature_size: 20
   max_width: 30 # Q, in words
   span_ratio: 0.4 # λ: spans kept per word
+  min_spans: 0 # kept however short the text, since a sentence may be dense with mentions
   max_antecedents: 50 # candidates that Eq. 9 scores for each span
   refinement_layers: 2 # L (Eq. 3)
   neighbours: 5 # K

@@ -109,6 +109,12 @@ def test_mba_eq_6_and_8_to_10(monkeypatch, block_floats):
     assert scores_by_pair(links) == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_short_text_keeps_min_spans_or_all_that_it_has():
+    words, inputs = torch.randn(11, 6), inputs_for(TEXT)
+    kept = [len(make_mba(min_spans=n)(words, inputs).spans.heads) for n in (3, 9, 99)]
+    assert kept == [7, 9, 24]
+
+
 def test_recovered_spans_join_the_kept_ones():
     words, inputs, network = torch.randn(11, 6), inputs_for(TEXT), make_mba(neighbours=5)
     kept = ends_of(network(words, inputs).spans)

@@ -54,12 +54,14 @@ class MBA(Linker[AlignedLinks]):
         features: Sequence[str],
         dropout: DropoutRate,
         content_scoring: bool = False,
+        min_spans: NonNegativeInt = 0,
     ) -> None:
         super().__init__()
         if content_scoring and not rescoring:
             raise SpanlinkError("model.network.content_scoring needs rescoring")
         self.max_width = max_width
         self.span_ratio = span_ratio
+        self.min_spans = min_spans
         self.max_antecedents = max_antecedents
         self.n_neighbours = neighbours
         self.singleton_weight = singleton_weight
@@ -155,7 +157,7 @@ class MBA(Linker[AlignedLinks]):
         self, grid: Tensor, inputs: Inputs, heads: Neighbours, tails: Neighbours
     ) -> tuple[Spans, Spans]:
         """All candidate mentions, and the recovered ones among them."""
-        kept = prune(grid, inputs, math.ceil(self.span_ratio * len(grid)))
+        kept = prune(grid, inputs, max(self.min_spans, math.ceil(self.span_ratio * len(grid))))
         n_recovered = math.ceil(self.recovery_ratio * len(grid)) if inputs.given is None else 0
         kept_spans = Spans.from_cells(kept, self.max_width)
         recovered = recover_cells(grid, kept_spans, heads, tails, n_recovered)
