@@ -46,7 +46,8 @@ def test_each_system_overfits_two_documents(spanlink, quick, system):
     overrides += ["stages.joint.task_lr=3e-3", "stages.joint.encoder_lr=3e-3", "encoder.dropout=0"]
     # An epoch's end costs more than its steps, so each epoch reads the documents many times.
     overrides += [f"data.train=[{','.join([corpus] * 18)}]", f"data.dev={corpus}"]
-    overrides += ["stages.joint.epochs=7"] * (system in ("corefqa", "e2e"))  # they learn slowly
+    overrides += ["stages.joint.epochs=7"] * (system == "corefqa")  # its encoder must learn to read
+    overrides += ["stages.warm_up.epochs=5"] * (system == "e2e")  # no later loss mends its pruning
     assert spanlink("train", *quick, *overrides_for(system), *overrides).status == 0
     scores = json.loads(spanlink("evaluate", "run/model", corpus, "--json").out)
     assert scores["conll"] >= 95
