@@ -23,10 +23,11 @@ SWEEPS = STORED.parent / "sweeps"
         *("v1/mba", "v1/c2f", "v1/scorer", "v1/static_scorer", "v1/heuristic"),
         *("v2/mba", "v2/e2e", "v2/e2e_md", "v2/c2f_rl", "v2/entity_equalization", "v2/corefqa"),
         *("v2/mba_weighted", "v2/e2e_md_weighted", "v2/corefqa_reader", "v3/mba"),
+        "v4/mba",
     ],
 )
 def test_a_model_folder_predicts_as_it_did(name):
-    shutil.copytree(STORED / "encoder", "encoder")  # the compact v2/mba builds on it
+    shutil.copytree(STORED / "encoder", "encoder")  # the compact folders build on it
     expected = read_documents(STORED.parent / name / "predictions" / "dev.jsonl")
     model = load_model(STORED.parent / name / "model")
     assert any(document.clusters for document in expected)

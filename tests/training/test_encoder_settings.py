@@ -44,6 +44,10 @@ def test_lora_trains_small_changes_that_export_merges_in(
 
     assert spanlink("export", "merged", "small", "--compact").status == 0
     assert "conll" in json.loads(spanlink("evaluate", "small", two_documents, "--json").out)
+    factors = [t for key, t in load_file("small/changes.safetensors").items() if ":left" in key]
+    assert {factor.shape[1] for factor in factors} == {2}
+    unpacked = load_model("small").encoder.transformer.state_dict()
+    torch.testing.assert_close(unpacked, weights, atol=1e-3, rtol=0)
 
 
 def test_lora_shares_cached_features_by_its_frozen_layers_alone(quick, tmp_path):

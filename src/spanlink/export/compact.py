@@ -1,7 +1,8 @@
 """Compact model folders, which hold only what training changed. The rest comes from the hub.
 
-Each changed matrix of the transformer is stored as its difference from the pretrained one, rounded
-to 63 levels a row. Such a folder is unpacked once, into a whole folder in the user's cache.
+Each changed matrix of the transformer is stored as its difference from the pretrained one: as two
+thin factors if it has a low rank, as after LoRA, and else rounded to 63 levels a row. Such a folder
+is unpacked once, into a whole folder in the user's cache.
 """
 
 import logging
@@ -27,6 +28,7 @@ from spanlink.store.cache import open_cached
 from spanlink.store.model_folders import (
     CHANGES_FILE,
     COMPACT,
+    FACTORED,
     WEIGHTS_FILE,
     WHOLE,
     ModelFolder,
@@ -39,6 +41,7 @@ logger = logging.getLogger(__name__)
 
 _TRANSFORMER = "encoder.transformer."
 _LARGEST_STEP = 31
+_ROUNDING_NOISE = 1e-4  # as a share of the largest singular value
 
 
 def save_compact(model: Model, folder: Path) -> None:
@@ -51,9 +54,8 @@ def save_compact(model: Model, folder: Path) -> None:
             changes[name] = weight
         elif not weight.equal(pretrained[name]):
             difference = weight - pretrained[name]
-            scale = difference.abs().amax(dim=-1, keepdim=True).clamp(min=1e-12) / _LARGEST_STEP
-            changes[f"{name}:steps"] = (difference / scale).round().to(torch.int8)
-            changes[f"{name}:scale"] = scale
+            parts = _as_factors(difference) or _as_steps(difference)
+            changes |= {f"{name}:{part}": tensor for part, tensor in parts.items()}
     base = EncoderSpec(
         settings=encoder.settings,
         probe=probe_of(encoder.tokenizer),
@@ -62,9 +64,28 @@ def save_compact(model: Model, folder: Path) -> None:
     )
     with TemporaryDirectory() as unwanted:  # the tokenizer's files come from the hub too
         spec = model.save(Path(unwanted)).model_copy(update={"encoder": base})
+    has_factors = any(key.endswith(":left") for key in changes)
     with replacing(folder) as temporary:
-        write_spec(temporary, spec, COMPACT)
+        write_spec(temporary, spec, FACTORED if has_factors else COMPACT)
         write_weights(changes, temporary / CHANGES_FILE)
+
+
+def _as_factors(difference: Tensor) -> dict[str, Tensor] | None:
+    """Two matrices in float16 whose product it is, if they take less room than a byte an entry."""
+    left, values, right = torch.linalg.svd(difference, full_matrices=False)
+    rank = int((values > _ROUNDING_NOISE * values[0]).sum())
+    if 2 * rank * sum(difference.shape) >= difference.numel():
+        return None
+    roots = values[:rank].sqrt()
+    return {
+        "left": (left[:, :rank] * roots).half(),
+        "right": (roots[:, None] * right[:rank]).half(),
+    }
+
+
+def _as_steps(difference: Tensor) -> dict[str, Tensor]:
+    scale = difference.abs().amax(dim=-1, keepdim=True).clamp(min=1e-12) / _LARGEST_STEP
+    return {"steps": (difference / scale).round().to(torch.int8), "scale": scale}
 
 
 def whole_folder(source: str | Path) -> ModelFolder:
@@ -72,7 +93,7 @@ def whole_folder(source: str | Path) -> ModelFolder:
     folder = open_model_folder(source)
     if folder.format_version == WHOLE:
         return folder
-    if folder.format_version != COMPACT:
+    if folder.format_version not in (COMPACT, FACTORED):
         raise FileError(
             folder.path, "is an ONNX folder, which only predicts; give the model it came from"
         )
@@ -107,6 +128,8 @@ def _unpack(spec: ClusteringSpec, folder: Path) -> Model:
             weights[name] = change
         elif part == "steps":
             weights[name] = weights[name] + change * changes[f"{name}:scale"]
+        elif part == "left":
+            weights[name] = weights[name] + change.float() @ changes[f"{name}:right"].float()
     model = ClusteringModel.around(encoder, spec)
     load_weights(model, weights, folder / CHANGES_FILE)
     return model

@@ -10,7 +10,7 @@ from spanlink.files import digest_of_file, read_json, write_json
 from spanlink.settings import checking
 from spanlink.store.spec import SPECS, ClusteringSpec, ModelSpec
 
-WHOLE, COMPACT, ONNX = 1, 2, 3  # the format versions
+WHOLE, COMPACT, ONNX, FACTORED = 1, 2, 3, 4  # the format versions. The last is compact too
 SPEC_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"  # in a whole folder
 CHANGES_FILE = "changes.safetensors"  # in a compact one
@@ -49,9 +49,9 @@ def open_model_folder(source: str | Path) -> ModelFolder:
     folder = _locate(source)
     path = folder / SPEC_FILE
     content = read_json(path)
-    if (version := content.get("format_version")) not in (WHOLE, COMPACT, ONNX):
+    if (version := content.get("format_version")) not in (WHOLE, COMPACT, ONNX, FACTORED):
         raise FileError(
-            path, f"has format version {version}, but this spanlink reads versions 1 to 3"
+            path, f"has format version {version}, but this spanlink reads versions 1 to 4"
         )
     name = str(content.get("class", ClusteringSpec.class_name))  # a compact folder may name none
     if name not in SPECS:
