@@ -5,8 +5,11 @@ The models are untrained. Each keeps a fixed number of spans and pairs, whatever
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
+
+import torch
 
 from spanlink.corpora import load_split
 from spanlink.reports.record import Recorder
@@ -23,11 +26,12 @@ ENCODER = ("encoder=roberta", "encoder.dropped_layers=4", "encoder.segment_lengt
 MIN_SECONDS = 0.5
 
 
-def seconds_for(model, document):
+def seconds_for(model, document, bfloat16):
     """From words to clusters. A fast system repeats the document until the clock can tell."""
     began, n_done = time.perf_counter(), 0
     while (seconds := time.perf_counter() - began) < MIN_SECONDS:
-        model.predict(document)
+        with torch.autocast("cpu", enabled=bfloat16):
+            model.predict(document)
         n_done += 1
     return seconds / n_done
 
@@ -47,6 +51,7 @@ def main():
         help="the N of OntoGUM dev that are nearest its median length",
     )
     parser.add_argument("--rows", type=int, default=50, help="the first N of GAP validation")
+    parser.add_argument("--bfloat16", action="store_true", help="mixed precision, for all systems")
     parser.add_argument("--record", type=Path, help="write a JSON record here")
     arguments = parser.parse_args()
 
@@ -59,9 +64,13 @@ def main():
     for label, overrides in SYSTEMS.items():
         module, _ = build([*overrides, "data=sample", *arguments.overrides])
         model = module.model.eval()
-        model.predict(load_split("sample", "dev", task="pronouns")[0])  # sets up kernels
+        for layer in model.modules():
+            if arguments.bfloat16 and isinstance(layer, torch.nn.Linear):
+                layer.bfloat16()  # once, or autocast would do it at each call
+        timed = partial(seconds_for, model, bfloat16=arguments.bfloat16)
+        timed(load_split("sample", "dev", task="pronouns")[0])  # sets up kernels
         for name, documents in corpora.items():
-            seconds[name][label] = [seconds_for(model, document) for document in documents]
+            seconds[name][label] = list(map(timed, documents))
             speeds[name][label] = 1 / fmean(seconds[name][label])
             print(
                 f"{label:<22} {name:<8} {speeds[name][label]:9.4f} documents a second", flush=True
@@ -70,6 +79,7 @@ def main():
         lengths = {name: [len(d.words) for d in documents] for name, documents in corpora.items()}
         metrics = {name: {"dev": by_system} for name, by_system in speeds.items()}
         config = {"systems": SYSTEMS, "encoder": arguments.overrides, "words": lengths}
+        config["precision"] = "bf16-mixed" if arguments.bfloat16 else "32-true"
         recorder.write(arguments.record, metrics=metrics, config=config, seconds=seconds)
 
 
