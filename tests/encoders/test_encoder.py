@@ -77,6 +77,17 @@ def test_entries_are_keyed_by_encoder_text_and_settings(encoders, tmp_path):
     assert n_entries_after("roberta", trained_layers=1) == 4
 
 
+def test_entries_in_bfloat16_are_close_and_kept_apart(encoders, tmp_path):
+    vectors = []
+    for precision in ("float32", "bfloat16"):
+        encoder = load(encoders["bert"], trained_layers=1, cache_precision=precision)
+        encoder.cache_in(tmp_path)
+        vectors.append(encode(encoder))
+    assert len(entries(tmp_path)) == 2
+    assert not torch.equal(*vectors)
+    torch.testing.assert_close(*vectors, atol=0.05, rtol=0)
+
+
 def test_a_damaged_entry_is_rebuilt_at_full_precision(encoders, tmp_path):
     encoder = load(encoders["bert"], trained_layers=1)
     encoder.cache_in(tmp_path)

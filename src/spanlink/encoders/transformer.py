@@ -66,6 +66,7 @@ class TransformerEncoder(Encoder):
         self._n_frozen = n_layers - n_trained
         self._stack = LayerStack(transformer, self._n_frozen)
         self._cache = FeatureCache()
+        self._caches_in_bfloat16 = settings.cache_precision == "bfloat16"
         # Noted now, since LoRA will freeze the upper layers' own weights as well.
         self._cached_weights = [w for w in transformer.parameters() if not w.requires_grad]
         # For prediction: a faster way from one segment's subwords to their states.
@@ -143,6 +144,8 @@ class TransformerEncoder(Encoder):
             # With no trained layer the states are final ones, which some encoders normalise.
             is_final = self._n_frozen == config.num_hidden_layers
             shape = f"states {config.model_type} {config.num_attention_heads} {is_final}"
+            if self._caches_in_bfloat16:
+                shape += " bfloat16"
             self._cache.open(root, [shape, *self._cached_weights])
 
     def fill_cache(self, document: Document) -> None:
@@ -167,8 +170,11 @@ class TransformerEncoder(Encoder):
         return run_in_batches(self.transformer, on_device)
 
     def _frozen_states(self, subword_ids: Tensor) -> Tensor:
-        states = self._cache.fetch([subword_ids], lambda: self._stack.run_frozen(subword_ids))
-        return states.to(subword_ids.device)
+        def compute() -> Tensor:
+            with torch.autocast(subword_ids.device.type, torch.bfloat16, self._caches_in_bfloat16):
+                return self._stack.run_frozen(subword_ids).float()
+
+        return self._cache.fetch([subword_ids], compute).to(subword_ids.device)
 
 
 def _ids_of(segment: Segment) -> Tensor:

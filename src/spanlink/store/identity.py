@@ -30,7 +30,7 @@ PATHS = (
 )
 TRANSFORMER_SETTINGS = (
     *("dropped_layers", "trained_layers", "attention_dropout", "lower_case", "speaker_names"),
-    *("pooling", "standardise", "overlap"),
+    *("pooling", "standardise", "overlap", "cache_precision"),
 )
 
 

@@ -8,6 +8,7 @@ _IMPLIED: dict[str, Any] = {
     "calibrate": False,
     "data.hold_out": False,
     "data.language": "en",
+    "encoder.cache_precision": "float32",
     "encoder.overlap": False,
     "encoder.lstm_layers": 0,
     "encoder.lstm_size": 200,

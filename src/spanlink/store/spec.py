@@ -29,6 +29,7 @@ class EncoderSettings:
     lstm_layers: NonNegativeInt = 0
     lstm_size: PositiveInt = 200
     vectors: str | None = None
+    cache_precision: Literal["float32", "bfloat16"] = "float32"
 
 
 class _Spec(BaseModel, frozen=True, extra="forbid"):

@@ -30,9 +30,9 @@ class FrozenFeatures(Callback):
         # Otherwise each step computes what it lacks.
         if isinstance(data, CorefDataModule) and not (self.seconds or trainer.fast_dev_run):  # type: ignore[attr-defined]
             began = time.perf_counter()
-            splits = {"train": data.documents["train"], **data.others, "dev": data.documents["dev"]}
-            for split, listed in splits.items():
-                documents = [document for document in listed if document.words]
+            # Of other corpora, a run may draw only a part, so those are left to the steps too.
+            for split in ("train", "dev"):
+                documents = [document for document in data.documents[split] if document.words]
                 logger.info("Preparing the %d %s documents", len(documents), split)
                 ours = documents[trainer.global_rank :: trainer.world_size]
                 for document in track(ours, "Caching frozen features"):
