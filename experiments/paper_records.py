@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from spanlink.scoring.bootstrap import Tally, paired_difference
+from spanlink.scoring.bootstrap import N_RESAMPLES, Tally, paired_difference
 from spanlink.settings import flatten
 from spanlink.tasks import ClusterTask, PronounTask
 
@@ -38,6 +38,15 @@ def difference(system, reference, split, score):
         for name in (system, reference)
     ]
     return paired_difference(*sides, score) if all(sides) and system != reference else None
+
+
+def speed_ratio(system, reference, corpus):
+    """How many times faster a system is in Table 3, with a paired interval over the documents."""
+    seconds = record("table-3")["seconds"][corpus]
+    ours, theirs = np.array(seconds[system]), np.array(seconds[reference])
+    drawn = np.random.default_rng(0).integers(len(ours), size=(N_RESAMPLES, len(ours)))
+    ratios = theirs[drawn].sum(axis=1) / ours[drawn].sum(axis=1)
+    return theirs.sum() / ours.sum(), *np.percentile(ratios, [2.5, 97.5])
 
 
 def tally_of(lines, split):

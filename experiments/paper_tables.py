@@ -4,7 +4,7 @@ from statistics import fmean
 
 from spanlink.reports.tables import mean_and_spread
 
-from paper_records import difference, mean_of, runs_of, values_of
+from paper_records import difference, mean_of, runs_of, speed_ratio, values_of
 from records import markdown, record
 
 DEV, TEST, GAP = "ontogum-dev", "ontogum-test", "gap-test"
@@ -47,11 +47,26 @@ CLAIMS = {
     "Entity Equalization helps": ("entity_equalization", "c2f_bert", TEST, "conll", "+2.7"),
     "BERT beats the LSTM": ("c2f_bert", "c2f_lstm", TEST, "conll", "+0.9"),
 }
+SPEED_CLAIMS = {
+    "MBA is faster than CorefQA": ("MBA", "CorefQA", "45.8×"),
+    "It is faster than C2F-Coref": ("MBA", "C2F-Coref", "1.02×"),
+    "It is so with the small heads too": ("MBA, small head", "C2F-Coref, small head", ""),
+}
 SAMPLES_A_SECOND = {"MBA": (5.04, 20.69), "C2F-Coref": (4.95, 19.70), "CorefQA": (0.11, 0.58)}
 
 
 def interval(found):
     return "{:+.1f} ({:+.1f} to {:+.1f})".format(*found) if found else ""
+
+
+def times(found):
+    digits = 0 if found[0] >= 100 else 1 if found[0] >= 10 else 2
+    return "{1:,.{0}f}× ({2:,.{0}f} to {3:,.{0}f})".format(digits, *found)
+
+
+def verdict(found, no_lead):
+    _, low, high = found
+    return "**held**" if low > no_lead else "**not held**" if high < no_lead else "**undecided**"
 
 
 def compared(system, split, score):
@@ -68,10 +83,11 @@ def claims():
     rows = []
     for claim, (*comparison, published) in CLAIMS.items():
         if found := difference(*comparison):
-            _, low, high = found
-            verdict = "held" if low > 0 else "not held" if high < 0 else "undecided"
-            rows.append([claim, f"**{verdict}**", interval(found), published])
-    return markdown(["Claim", "Here", "Lead in F1", "Paper's lead"], rows)
+            rows.append([claim, verdict(found, 0), interval(found), published])
+    for claim, (system, reference, published) in SPEED_CLAIMS.items():
+        found = speed_ratio(system, reference, "ontogum")
+        rows.append([claim, verdict(found, 1), times(found), published])
+    return markdown(["Claim", "Here", "Lead, in F1 or speed", "Paper's lead"], rows)
 
 
 def table_1():
@@ -98,10 +114,13 @@ def table_3():
     speeds = {name: found["dev"] for name, found in record("table-3")["metrics"].items()}
     rows = []
     for label in speeds["ontogum"]:
-        ours = [f"{by[label]:.3g} ({by['MBA'] / by[label]:,.1f}×)" for by in speeds.values()]
-        rows.append([label, *ours, *(f"{s:.2f}" for s in SAMPLES_A_SECOND.get(label, ()))])
-    header = ["System", "OntoGUM", "GAP", "Paper, CoNLL-2012", "Paper, GAP"]
-    return markdown(header, [[*row, "", ""][:5] for row in rows])
+        rows.append(row := [label])
+        for corpus, by_system in speeds.items():
+            lead = "" if label == "MBA" else times(speed_ratio("MBA", label, corpus))
+            row += [f"{by_system[label]:.3g}", lead]
+        row += [f"{speed:.2f}" for speed in SAMPLES_A_SECOND.get(label, ())] or ["", ""]
+    header = ["System", "OntoGUM", "MBA's lead", "GAP", "MBA's lead"]
+    return markdown([*header, "Paper, CoNLL-2012", "Paper, GAP"], rows)
 
 
 def table_4():

@@ -11,7 +11,7 @@ from spanlink.document import Document
 from spanlink.scoring.gap import GENDERS, Labels, count_answer, gender_of, summarise_gap
 from spanlink.scoring.metrics import Counts
 
-_N_RESAMPLES = 2000
+N_RESAMPLES = 2000
 
 
 @dataclass(kw_only=True)
@@ -61,7 +61,7 @@ def paired_difference(
         return means[0] - means[1]
 
     n = len(place)
-    resamples = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), _N_RESAMPLES)
+    resamples = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), N_RESAMPLES)
     low, high = np.percentile([difference(repeats) for repeats in resamples], [2.5, 97.5])
     return difference(np.ones(n, dtype=np.int64)), float(low), float(high)
 
@@ -77,7 +77,7 @@ def gap_intervals(
         )
     generator = np.random.default_rng(0)
     resamples = []
-    for _ in range(_N_RESAMPLES):
+    for _ in range(N_RESAMPLES):
         totals = counts[generator.integers(len(key), size=len(key))].sum(axis=0)
         by_gender = {gender: Counts(*row) for gender, row in zip(GENDERS, totals, strict=True)}
         resamples.append(summarise_gap(by_gender))
