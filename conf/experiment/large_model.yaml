@@ -1,5 +1,5 @@
 # @package _global_
-# How the bundled `large` model is trained. It wants the lora extra, and bfloat16 in the hardware.
+# How the bundled `large` model is trained. It wants the lora extra.
 defaults:
   - override /data: ontogum
   - override /model: mba
@@ -16,7 +16,6 @@ encoder:
   segment_length: 512
   dropped_layers: 4
   trained_layers: 4
-  cache_precision: bfloat16
   dropout: 0.05
   attention_dropout: 0
   speaker_names: true
