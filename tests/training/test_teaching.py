@@ -10,6 +10,7 @@ import torch
 
 from spanlink.corpora import load_split
 from spanlink.document import Span
+from spanlink.errors import SpanlinkError
 from spanlink.formats import read_documents, write_documents
 from spanlink.inference import load_model
 from spanlink.models.ensemble import EnsembleModel
@@ -21,7 +22,7 @@ from spanlink.pipeline.ensemble import average
 from spanlink.pipeline.steps import Pipeline
 from spanlink.training import build
 from spanlink.training.examples import Example, with_all_marked
-from support import ROOT
+from support import ROOT, marked
 
 STORED = ROOT / "tests" / "stored"
 
@@ -119,3 +120,25 @@ def test_a_partly_marked_corpus_teaches_nothing_about_other_spans(quick, system)
         sum(module.losses([example], module.stage.losses).values()).backward()
     partly, wholly = (int(grid.grad.count_nonzero()) for grid in grids)
     assert (partly, wholly > 50) == (3, True)
+
+
+def test_a_student_reads_swapped_copies_of_what_its_teacher_read(quick, tiny_model):
+    write_documents([marked("Then she came to the town."), marked("It rained.")], "texts.jsonl")
+    options = [f"teacher={tiny_model}", "stages.joint.unlabelled=[texts.jsonl]"]
+    module, data = build([*quick, *options, "stages.joint.unlabelled_swapped.gender=1"])
+    data.serve(module)
+    taught = [example for example in data.train_dataloader().dataset if example.taught]
+    assert [(e.taught.words[1], e.document.words[1]) for e in taught] == [
+        ("she", "he"),
+        ("rained", "rained"),
+    ]
+    mapped = []
+    module.to_teacher.register_forward_hook(lambda _, __, v: mapped.append(v) or v.retain_grad())
+    sum(module.losses(taught[:1], ["imitation", "soft_cluster"]).values()).backward()
+    assert mapped[0].grad.any(dim=1).tolist() == [word != "he" for word in taught[0].document.words]
+
+
+@pytest.mark.parametrize(("names", "cause"), [(0.6, "more than 1"), (0, "without unlabelled text")])
+def test_swaps_that_cannot_be_made_are_refused(quick, names, cause):
+    with pytest.raises(SpanlinkError, match=cause):
+        build([*quick, f"stages.joint.unlabelled_swapped={{gender:0.5,names:{names}}}"])

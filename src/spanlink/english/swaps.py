@@ -27,13 +27,18 @@ class _NameWord(NamedTuple):
 
 
 def swapped(documents: Sequence[Document], kind: str, seed: int) -> list[Document]:
-    """The copies that differ from their originals. New names come from the other documents."""
+    """The copies that differ from their originals."""
+    pairs = zip(each_swapped(documents, kind, seed), documents, strict=True)
+    return [copy for copy, original in pairs if copy.words != original.words]
+
+
+def each_swapped(documents: Sequence[Document], kind: str, seed: int) -> list[Document]:
+    """A copy of every document. New names come from the other documents."""
     pools = defaultdict(set)
     for word, role in (found for document in documents for found in _name_words(document)):
         pools[role].add(word)
     ordered = {role: sorted(words) for role, words in pools.items()}
-    copies = (_copy(d, ordered, kind, random.Random(f"{seed} {kind} {d.name}")) for d in documents)
-    return [copy for copy, old in zip(copies, documents, strict=True) if copy.words != old.words]
+    return [_copy(d, ordered, kind, random.Random(f"{seed} {kind} {d.name}")) for d in documents]
 
 
 def _copy(

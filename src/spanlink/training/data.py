@@ -20,7 +20,7 @@ from spanlink.tasks import task_of
 from spanlink.training.examples import Example, Pieces, count_pieces, with_all_marked
 from spanlink.training.order import EpochOrder
 from spanlink.training.stage import Stage
-from spanlink.training.unlabelled import in_passages, read_texts
+from spanlink.training.unlabelled import in_passages, partly_swapped, read_texts
 
 logger = logging.getLogger(__name__)
 
@@ -134,8 +134,8 @@ class CorefDataModule(LightningDataModule):
             raise SpanlinkError("training data needs a module; use `build`, or pass both to `fit`")
         stage = learner.stage
 
-        def examples_of(documents: Iterable[Document], **origin: Any) -> list[Example]:
-            return [Example(d, learner.segment(d), **origin) for d in documents if d.words]
+        def examples_of(documents: Iterable[Document], scheme: str = "") -> list[Example]:
+            return [Example(d, learner.segment(d), scheme) for d in documents if d.words]
 
         for source in sorted(set(stage.unlabelled) - self._labelled.keys()):
             self._labelled[source] = learner.label(self.unlabelled[source])
@@ -149,7 +149,11 @@ class CorefDataModule(LightningDataModule):
             copies = swapped(self.documents["train"], kind, self.seed)
             groups.append((examples_of(copies), stage.swapped[kind]))
         for source in stage.unlabelled:
-            groups.append((examples_of(self._labelled[source], is_taught=True), stage.fraction))
+            labelled = self._labelled[source]
+            shown = partly_swapped(labelled, stage.unlabelled_swapped, self.seed)
+            pairs = zip(shown, labelled, strict=True)
+            examples = [Example(d, learner.segment(d), taught=read) for d, read in pairs if d.words]
+            groups.append((examples, stage.fraction))
 
         order = EpochOrder(
             [

@@ -21,7 +21,8 @@ class Example:
     document: Document
     segments: list[Segment]
     scheme: str = ""  # the corpus whose way of labelling it follows, if that is not the run's own
-    is_taught: bool = False  # its clusters are a teacher's
+    # If its clusters are a teacher's, what the teacher read: the document, before any swap.
+    taught: Document | None = None
 
     @property
     def is_partly_marked(self) -> bool:

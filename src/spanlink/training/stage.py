@@ -10,6 +10,8 @@ from spanlink.errors import SpanlinkError
 from spanlink.settings import Config, checking
 
 _Fraction = Annotated[float, Field(gt=0, le=1)]
+Swap = Literal["gender", "names"]
+_SwapShares = dict[Swap, Annotated[float, Field(ge=0, le=1)]]
 
 
 @dataclass(frozen=True, kw_only=True, config={"extra": "forbid"})
@@ -23,10 +25,9 @@ class Stage:
     task_lr: NonNegativeFloat
     fraction: _Fraction = 1
     other_corpora: dict[str, _Fraction] = Field(default_factory=dict)
-    swapped: dict[Literal["gender", "names"], Annotated[float, Field(ge=0, le=1)]] = Field(
-        default_factory=dict
-    )
+    swapped: _SwapShares = Field(default_factory=dict)
     unlabelled: tuple[str, ...] = ()
+    unlabelled_swapped: _SwapShares = Field(default_factory=dict)
     batch_size: PositiveInt = 1
     max_segments: PositiveInt | None = None
     random_crops: bool = False
@@ -34,6 +35,11 @@ class Stage:
     def __post_init__(self) -> None:
         if not any(self.losses.values()):
             raise SpanlinkError(f"stages.{self.name}.losses must give some loss a weight")
+        key, share = f"stages.{self.name}.unlabelled_swapped", sum(self.unlabelled_swapped.values())
+        if share > 1:
+            raise SpanlinkError(f"the fractions of {key} add up to more than 1")
+        if share and not self.unlabelled:
+            raise SpanlinkError(f"{key} has no effect without unlabelled text")
 
 
 def stages_of(config: Config) -> dict[str, Stage]:

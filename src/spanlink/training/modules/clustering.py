@@ -165,8 +165,8 @@ class ClusteringModule(SystemModule):
 
         functions = self.model.network.losses()
         functions["soft_cluster"] = functions.get("cluster", cluster_loss)  # on gold labels
-        if self._teacher and example.is_taught:
-            soft_labels = partial(self._teacher.soft_labels, document, words, gold.shape[1])
+        if self._teacher and example.taught:
+            soft_labels = partial(self._teacher.soft_labels, example.taught, words, gold.shape[1])
             functions["soft_cluster"] = lambda _, __: soft_cluster_loss(
                 links, soft_labels(self.device)
             )
@@ -176,9 +176,16 @@ class ClusteringModule(SystemModule):
         )  # of those left out
         losses.update({n: functions[n](links, gold) / len(gold) for n in names if n in functions})
         if self._teacher and "imitation" in names:
-            target = self._teacher.vectors(document, words, self.device)
-            losses["imitation"] = (self.to_teacher(vectors) - target).square().mean()
+            losses["imitation"] = self._imitation_loss(example, vectors)
         return losses
+
+    def _imitation_loss(self, example: Example, vectors: Tensor) -> Tensor:
+        """A swapped word is left out, since the teacher's vector is that of another word."""
+        assert self._teacher
+        read, words = example.taught or example.document, words_of(example.segments)
+        errors: Tensor = self.to_teacher(vectors) - self._teacher.vectors(read, words, self.device)
+        is_same = [read.words[n] == example.document.words[n] for n in range(*words)]
+        return (errors * errors.new_tensor(is_same)[:, None]).square().mean()
 
     def _respond_to(self, key: Document, tallies: Counter[str]) -> Document:
         tallies["gold_mentions"] += len(set().union(*key.clusters))
