@@ -5,7 +5,9 @@ warm_up:
   other_corpora: {} # more to train on, each with its fraction, such as {litbank: 0.3}
   swapped: {gender: 0, names: 0} # the fraction of copies, with either swapped, that an epoch adds
   unlabelled: [] # files, folders or corpora whose text the teacher labels
-  unlabelled_swapped: {gender: 0, names: 0} # the fraction of it that the student reads swapped
+  unlabelled_words: null # drawn from each of those. null: all
+  unlabelled_joined: 0 # short texts are joined into passages of up to so many words
+  unlabelled_swapped: {gender: 0, names: 0} # the fraction of passages that the student reads swapped
   batch_size: 1
   max_segments: 3 # longer training documents are split into pieces. null: never
   random_crops: false # each epoch draws the pieces anew, so that no link is always cut
@@ -18,6 +20,8 @@ joint:
   other_corpora: {}
   swapped: {gender: 0, names: 0}
   unlabelled: []
+  unlabelled_words: null
+  unlabelled_joined: 0
   unlabelled_swapped: {gender: 0, names: 0}
   batch_size: 1
   max_segments: 3

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ from spanlink.pipeline.ensemble import average
 from spanlink.pipeline.steps import Pipeline
 from spanlink.training import build
 from spanlink.training.examples import Example, with_all_marked
+from spanlink.training.unlabelled import drawn, in_passages, joined
 from support import ROOT, marked
 
 STORED = ROOT / "tests" / "stored"
@@ -142,3 +144,15 @@ def test_a_student_reads_swapped_copies_of_what_its_teacher_read(quick, tiny_mod
 def test_swaps_that_cannot_be_made_are_refused(quick, names, cause):
     with pytest.raises(SpanlinkError, match=cause):
         build([*quick, f"stages.joint.unlabelled_swapped={{gender:0.5,names:{names}}}"])
+
+
+def test_short_texts_are_joined_and_a_larger_draw_holds_a_smaller_one():
+    texts = in_passages(marked(f"Text {n} ends.") for n in range(7))
+    texts[1] = replace(texts[1], speakers=("Ana",) * 4)
+    passages = joined(texts, 9)
+    assert [passage.sentence_starts for passage in passages] == [(0, 4)] * 3 + [(0,)]
+    assert passages[0].words[1::4] == ("0", "1")
+    assert passages[0].speakers == ("",) * 4 + ("Ana",) * 4
+    few, more = drawn(texts, 9), drawn(texts, 20)
+    assert (len(few), len(more)) == (2, 5)
+    assert few == more[:2] != texts[:2]

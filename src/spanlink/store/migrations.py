@@ -27,6 +27,7 @@ _IMPLIED: dict[str, Any] = {
     "stages.*.unlabelled": [],
     "stages.*.random_crops": False,
     "stages.*.swapped.*": 0,
+    "stages.*.unlabelled_joined": 0,
     "stages.*.unlabelled_swapped.*": 0,
     "stages.*.losses.*": 0,
     "trainer.num_nodes": 1,

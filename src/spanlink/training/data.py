@@ -20,7 +20,7 @@ from spanlink.tasks import task_of
 from spanlink.training.examples import Example, Pieces, count_pieces, with_all_marked
 from spanlink.training.order import EpochOrder
 from spanlink.training.stage import Stage
-from spanlink.training.unlabelled import in_passages, partly_swapped, read_texts
+from spanlink.training.unlabelled import drawn, in_passages, joined, partly_swapped, read_texts
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +70,6 @@ class CorefDataModule(LightningDataModule):
         self._zero_shot = zero_shot
         self._other_names, self._sources = others, unlabelled
         self._learner: Learner | None = None
-        self._labelled: dict[str, list[Document]] = {}  # what the teacher made of each source
 
     @cached_property
     def documents(self) -> dict[str, list[Document]]:
@@ -117,8 +116,7 @@ class CorefDataModule(LightningDataModule):
 
     def serve(self, learner: Learner) -> None:
         """Cut the training examples for this module's encoder, and draw them for its stage."""
-        if learner is not self._learner:
-            self._learner, self._labelled = learner, {}
+        self._learner = learner
 
     def prepare_data(self) -> None:
         """Download whatever is missing, by reading it."""
@@ -137,8 +135,6 @@ class CorefDataModule(LightningDataModule):
         def examples_of(documents: Iterable[Document], scheme: str = "") -> list[Example]:
             return [Example(d, learner.segment(d), scheme) for d in documents if d.words]
 
-        for source in sorted(set(stage.unlabelled) - self._labelled.keys()):
-            self._labelled[source] = learner.label(self.unlabelled[source])
         groups = [(examples_of(self.documents["train"]), stage.fraction)]
         for name, share in stage.other_corpora.items():
             groups.append((examples_of(self.others[name], scheme=name), share))
@@ -149,11 +145,7 @@ class CorefDataModule(LightningDataModule):
             copies = swapped(self.documents["train"], kind, self.seed)
             groups.append((examples_of(copies), stage.swapped[kind]))
         for source in stage.unlabelled:
-            labelled = self._labelled[source]
-            shown = partly_swapped(labelled, stage.unlabelled_swapped, self.seed)
-            pairs = zip(shown, labelled, strict=True)
-            examples = [Example(d, learner.segment(d), taught=read) for d, read in pairs if d.words]
-            groups.append((examples, stage.fraction))
+            groups.append((self._taught_examples(learner, source), stage.fraction))
 
         order = EpochOrder(
             [
@@ -199,6 +191,14 @@ class CorefDataModule(LightningDataModule):
         # Lightning would share the batches out again, unless their sampler is of this class.
         each: DistributedSampler[int] = DistributedSampler(batches, 1, 0, shuffle=False)
         return _loader(batches, batch_size=None, sampler=each)
+
+    def _taught_examples(self, learner: Learner, source: str) -> list[Example]:
+        stage = learner.stage
+        passages = joined(self.unlabelled[source], stage.unlabelled_joined)
+        labelled = learner.label(drawn(passages, stage.unlabelled_words))
+        shown = partly_swapped(labelled, stage.unlabelled_swapped, self.seed)
+        pairs = zip(shown, labelled, strict=True)
+        return [Example(d, learner.segment(d), taught=read) for d, read in pairs if d.words]
 
     def _training_split(self, corpus: str) -> list[Document]:
         # Another fold's training split would hold this fold's dev and test documents.

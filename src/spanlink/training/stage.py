@@ -27,6 +27,8 @@ class Stage:
     other_corpora: dict[str, _Fraction] = Field(default_factory=dict)
     swapped: _SwapShares = Field(default_factory=dict)
     unlabelled: tuple[str, ...] = ()
+    unlabelled_words: PositiveInt | None = None
+    unlabelled_joined: NonNegativeInt = 0
     unlabelled_swapped: _SwapShares = Field(default_factory=dict)
     batch_size: PositiveInt = 1
     max_segments: PositiveInt | None = None
@@ -35,11 +37,12 @@ class Stage:
     def __post_init__(self) -> None:
         if not any(self.losses.values()):
             raise SpanlinkError(f"stages.{self.name}.losses must give some loss a weight")
-        key, share = f"stages.{self.name}.unlabelled_swapped", sum(self.unlabelled_swapped.values())
+        prefix, share = f"stages.{self.name}.unlabelled", sum(self.unlabelled_swapped.values())
         if share > 1:
-            raise SpanlinkError(f"the fractions of {key} add up to more than 1")
-        if share and not self.unlabelled:
-            raise SpanlinkError(f"{key} has no effect without unlabelled text")
+            raise SpanlinkError(f"the fractions of {prefix}_swapped add up to more than 1")
+        given = {"words": self.unlabelled_words, "joined": self.unlabelled_joined, "swapped": share}
+        if not self.unlabelled and (key := next(filter(given.get, given), None)):
+            raise SpanlinkError(f"{prefix}_{key} has no effect without unlabelled text")
 
 
 def stages_of(config: Config) -> dict[str, Stage]:
