@@ -1,0 +1,17 @@
+# @package _global_
+# Our best system for LitBank's fold 0. It wants the lora extra.
+# `large` has read that fold's training split, which holds the other folds' dev and test documents.
+defaults:
+  - override /data: litbank
+  - override /model: mba
+  - override /stages: cpu
+  - _self_
+
+for_task: clusters
+init_from: large
+link_bias: [-0.5, 0, 0.5, 1]
+encoder:
+  lora: {rank: 32}
+stages:
+  warm_up: {epochs: 0}
+  joint: {epochs: 3, max_segments: 3, random_crops: true, encoder_lr: 3.0e-4, task_lr: 7.0e-4}
