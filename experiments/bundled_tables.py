@@ -2,7 +2,7 @@
 
 from records import markdown, record
 
-MODELS = ("default", "fast")
+MODELS = ("large", "default", "fast")
 
 
 def scores_of(model, corpus, precision):
@@ -92,7 +92,7 @@ def speed():
 
 def growth():
     systems, rows = record("speed")["metrics"]["growth"], []
-    for model in MODELS:
+    for model in systems:
         for small, large in (("snippets", "ten times the snippets"), ("tenth of the book", "book")):
             before, after = systems[model][small], systems[model][large]
             ratios = [f"{after[key] / before[key]:.1f}×" for key in ("words", "seconds")]

@@ -111,7 +111,9 @@ def main():
         commit = subprocess.check_output(
             ["git", "-C", earlier, "rev-parse", "--short", "HEAD"], text=True
         ).strip()
-        runs |= {f"{m} at {commit}": (sys.executable, m, earlier / "src") for m in arguments.models}
+        source = earlier / "src"
+        had = [model for model in arguments.models if (source / "spanlink/bundled" / model).exists()]
+        runs |= {f"{model} at {commit}": (sys.executable, model, source) for model in had}
     for run in runs.values():
         measure(*run, {})  # a first start downloads, unpacks and builds
 
