@@ -21,6 +21,7 @@ defaults:
 for_task: null # which models the recipe suits: clusters or pronouns. null: any
 seed: 0
 init_from: null # a trained model to start from. It keeps its own `encoder` and `model.network`
+weights_from: null # a trained model that lends its weights to the `encoder` and `model.network` given here
 teacher: null # a trained model, or a list of them, that labels a stage's `unlabelled` text
 link_bias: null # added to each link's score against the dummy's. A list: dev picks one after training
 calibrate: false # fit the scores of mentions on dev, after training

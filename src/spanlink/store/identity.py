@@ -25,7 +25,7 @@ REPEATS = ("seed", "data.fold")  # runs that differ in these alone are one syste
 DATA_PATHS = ("data.path", "data.train", "data.dev", "data.test", "stages.*.unlabelled")
 PATHS = (
     *DATA_PATHS,
-    *("init_from", "teacher", "encoder.name", "encoder.vectors", "model.vectors"),
+    *("init_from", "weights_from", "teacher", "encoder.name", "encoder.vectors", "model.vectors"),
     *("model.candidates.extractor", "model.attention_features", "model.reader.name"),
 )
 TRANSFORMER_SETTINGS = (

@@ -30,6 +30,7 @@ class _RunSettings(BaseModel):
     seed: Annotated[StrictInt, Field(ge=0, lt=2**63)]
     checkpoint_seconds: NonNegativeFloat
     init_from: str | None
+    weights_from: str | None = None
     teacher: str | list[str] | None
     link_bias: FiniteFloat | Annotated[list[FiniteFloat], Field(min_length=1)] | None
     calibrate: StrictBool = False

@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from spanlink.document import Document, span_of
 from spanlink.errors import SpanlinkError
-from spanlink.inference import load_in_torch
 from spanlink.models.alignments import count_aligned, inspect_alignments
 from spanlink.models.clustering import ClusteringModel
 from spanlink.networks.linker import cluster_loss, entity_grid
@@ -27,12 +26,13 @@ from spanlink.settings import Config
 from spanlink.store.spec import Calibration
 from spanlink.tasks import task_of
 from spanlink.training.distillation import Teacher
-from spanlink.training.encoders import add_configured_lora, encoder_for, reader_for
+from spanlink.training.encoders import encoder_for, reader_for
 from spanlink.training.evaluation import Shares
 from spanlink.training.examples import Example
 from spanlink.training.metrics import TaskMetric
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.stage import other_corpora
+from spanlink.training.starting import borrow_weights, trained_model
 from spanlink.treebank import WORD
 
 logger = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ class ClusteringModule(SystemModule):
         """`genres` are the training corpus's. `singletons` says whether to predict any."""
         network = config["model"].get("linker") or self.network_name
         if config["init_from"]:
-            model = _trained_model(config, network)
+            model = trained_model(config, network)
             model.singletons, model.calibration = singletons, Calibration()  # training outdates it
         else:
             model = ClusteringModel(
@@ -71,6 +71,8 @@ class ClusteringModule(SystemModule):
                 singletons=singletons,
                 reader=reader_for(config),
             )
+            if source := config.get("weights_from"):
+                borrow_weights(model, source)
         if isinstance(link_bias := config.get("link_bias"), int | float):
             model.link_bias = link_bias
         _set_language(model, config)
@@ -204,15 +206,6 @@ class MBAModule(ClusteringModule):
 
 class C2FModule(ClusteringModule):
     network_name = "C2F"
-
-
-def _trained_model(config: Config, network: str) -> ClusteringModel:
-    model = load_in_torch(source := config["init_from"])
-    if not isinstance(model, ClusteringModel) or model.network_name != network:
-        raise SpanlinkError(f"init_from={source} is no {network} model; name its own with model=")
-    if encoder := model.transformer_encoder:
-        add_configured_lora(encoder, config)
-    return model
 
 
 def _set_language(model: ClusteringModel, config: Config) -> None:
