@@ -14,6 +14,7 @@ from pytorch_lightning.plugins import MixedPrecision
 
 from spanlink import SpanlinkError
 from spanlink.corpora import load_split
+from spanlink.encoders.lora import merged_weights
 from spanlink.formats import read_documents, write_documents
 from spanlink.inference import load_model
 from spanlink.training import CorefDataModule, build
@@ -165,3 +166,21 @@ trainer.print(trainer.global_step, int(trainer.callback_metrics["dev/gold_mentio
 """)
     output = subprocess.check_output([sys.executable, "program.py"], text=True)
     assert output.split()[-2:] == ["3", str(sum(len(c) for d in documents for c in d.clusters))]
+
+
+@pytest.mark.parametrize("lora_rank", [0, 2])
+def test_a_model_lends_its_weights_to_a_smaller_one(quick, tiny_model, lora_rank):
+    changes = ["encoder.dropped_layers=1", "encoder.segment_length=32"]
+    changes += ["model.network.hidden_size=9", f"encoder.lora.rank={lora_rank}"]
+    module, _ = build([*quick, *changes, f"weights_from={tiny_model}"])
+    lent, own = load_model(tiny_model).state_dict(), merged_weights(module.model)
+    assert set(own) < set(lent)
+    alike = [name for name in own if own[name].shape == lent[name].shape]
+    assert any(name.startswith("network.") for name in alike)
+    assert len(alike) < len(own)
+    assert all(own[name].equal(lent[name]) for name in alike)
+
+
+def test_weights_from_another_encoder_are_refused(quick, tiny_model, encoders):
+    with pytest.raises(SpanlinkError, match="must have the same encoder"):
+        build([*quick, f"encoder.name={encoders['roberta']}", f"weights_from={tiny_model}"])

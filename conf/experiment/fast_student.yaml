@@ -1,0 +1,23 @@
+# @package _global_
+# How the bundled `fast` model is trained. `runs/fast-first` is a run of `fast_model`, and
+# `runs/default-first` one of `default_model`.
+defaults: [fast_model, _self_]
+
+weights_from: runs/fast-first
+teacher: [large, runs/default-first]
+link_bias: [-0.5, 0, 0.5, 1]
+model:
+  losses:
+    joint: {cluster: 0, soft_cluster: 1}
+stages:
+  warm_up: {epochs: 0}
+  joint:
+    epochs: 3
+    max_segments: 4
+    random_crops: true
+    task_lr: 7.0e-4
+    other_corpora: {gap: 0.1}
+    unlabelled: [novels, tne, gap]
+    unlabelled_words: 130000
+    unlabelled_joined: 1000
+    unlabelled_swapped: {gender: 0.5}
