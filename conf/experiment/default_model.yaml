@@ -1,5 +1,5 @@
 # @package _global_
-# How the bundled `default` model is trained.
+# The first round of the bundled `default` model, on gold labels. `default_student` is the second.
 defaults:
   - override /data: ontogum
   - override /model: mba

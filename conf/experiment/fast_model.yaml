@@ -1,5 +1,6 @@
 # @package _global_
-# How the bundled `fast` model is trained. A corpus's name stands for its training split.
+# The first round of the bundled `fast` model. `fast_student` is the second.
+# A corpus's name stands for its training split.
 defaults: [distil, _self_]
 
 calibrate: true
