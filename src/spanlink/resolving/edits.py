@@ -10,7 +10,7 @@ from spanlink.document import Document, Span
 from spanlink.english.rewriting import Rewriter
 from spanlink.pipeline.decoding import Entity
 
-MIN_SCORE = 0.82  # at which 88% of the edits on OntoGUM dev are right
+MIN_SCORE = 0.8  # on OntoGUM dev, the most precise value that covers 60% of the pronouns
 
 _REACH = 32  # a source is one of so many earlier mentions of the entity,
 _REACH_AHEAD = 2  # or of so many later ones
