@@ -21,13 +21,24 @@ def accuracy():
     return markdown(header, rows)
 
 
+def dev():
+    labels = {model: f"`{model}`" for model in MODELS}
+    labels["teacher"] = "The teacher: `large` and the first `default`"
+    labels["ensemble"] = "The ensemble of `large` and `default`"
+    rows = [
+        [label, record(f"bundled/{name}-ontogum-dev")["metrics"]["ontogum"]["dev"]["conll"]]
+        for name, label in labels.items()
+    ]
+    return markdown(["Model", "OntoGUM dev, int8"], rows)
+
+
 def inputs():
     labels = {
         "words": "The corpus's words, sentences and speakers",
         "turns": "Untokenised turns, with speakers",
         "text": "One untokenised string, without speakers",
         "short_windows": "As the first, on the long-text path with windows of 400 words",
-        "litbank": "LitBank's fold 0 dev, zero-shot and without singletons",
+        "litbank": "LitBank's fold 0 dev, without singletons",
         "litbank_short_windows": "The same, with windows of 400 words",
     }
     scores = record("bundled/default-dev")["metrics"]["dev"]
@@ -109,4 +120,4 @@ def commands():
     return markdown(["Command", "Seconds"], rows)
 
 
-TABLES = (accuracy, inputs, edits, reliability, winobias, book, speed, growth, commands)
+TABLES = (accuracy, dev, inputs, edits, reliability, winobias, book, speed, growth, commands)

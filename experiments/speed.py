@@ -112,7 +112,9 @@ def main():
             ["git", "-C", earlier, "rev-parse", "--short", "HEAD"], text=True
         ).strip()
         source = earlier / "src"
-        had = [model for model in arguments.models if (source / "spanlink/bundled" / model).exists()]
+        had = [
+            model for model in arguments.models if (source / "spanlink/bundled" / model).exists()
+        ]
         runs |= {f"{model} at {commit}": (sys.executable, model, source) for model in had}
     for run in runs.values():
         measure(*run, {})  # a first start downloads, unpacks and builds

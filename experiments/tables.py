@@ -30,15 +30,16 @@ def splits():
 
 
 def headline():
-    default = {
-        name: bundled_tables.scores_of("default", name, "int8") for name in ("ontogum", "gap")
-    }
-    fast = bundled_tables.scores_of("fast", "ontogum", "int8")
-    best = record("gap-best")["metrics"]["gap"]["test"]
+    scores_of, best = bundled_tables.scores_of, record("gap-best")["metrics"]["gap"]["test"]
     rows = [
-        ["`default`, OntoGUM test", "CoNLL F1", default["ontogum"]["conll"]],
-        ["`default`, GAP test, zero-shot", "F1", by_both_rules(default["gap"])],
-        ["`fast`, OntoGUM test", "CoNLL F1", fast["conll"]],
+        [f"`{model}`, OntoGUM test", "CoNLL F1", scores_of(model, "ontogum", "int8")["conll"]]
+        for model in bundled_tables.MODELS
+    ]
+    rows += [
+        *(
+            [f"`{model}`, GAP test", "F1", by_both_rules(scores_of(model, "gap", "int8"))]
+            for model in ("large", "default")
+        ),
         ["MBA, LitBank fold 0 test", "CoNLL F1", litbank_scores()["test"]["conll"]],
         ["`experiment=gap_best`, GAP test", "F1", by_both_rules(best)],
     ]

@@ -162,6 +162,6 @@ def test_the_readme_shows_a_real_result(resolver, spanlink, session_cache, monke
 
 
 def test_the_bundled_models_are_within_their_sizes():
-    for name, megabytes in (("default", 35), ("fast", 25)):
+    for name, megabytes in (("large", 25), ("default", 35), ("fast", 25)):
         files = list((ROOT / "src" / "spanlink" / "bundled" / name).iterdir())
         assert 10**6 < sum(file.stat().st_size for file in files) <= megabytes * 10**6
