@@ -74,3 +74,24 @@ def test_a_sweep_with_named_folders_resumes_and_its_checkpoint_loads(spanlink, t
     overrides = json.loads((SWEEPS / "overrides.json").read_text())[:-1]  # all but its run_dir
     result = spanlink("train", "-m", *overrides, "run_dir=named-sweep", "seed=1")
     assert (result.status, f"resuming from {run}" in result.err) == (0, True)
+
+
+@pytest.mark.usefixtures("shared_cache")
+def test_a_run_keeps_the_bundled_model_that_it_began_with(spanlink, two_documents):
+    overrides = ["experiment=fine_tune", "init_from=fast", f"data.train={two_documents}"]
+    overrides += ["stages.joint.epochs=1", "logger.mode=disabled", "run_dir=run"]
+    assert spanlink("train", *overrides, "bundled_version=1").status == 0
+    first = load_model("run").state_dict()
+    checkpoint = torch.load("run/checkpoints/best.ckpt", weights_only=True)
+    # A release from before the key wrote neither of these.
+    del checkpoint["hyper_parameters"]["config"]["bundled_version"]
+    torch.save(checkpoint, "earlier.ckpt")
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace("bundled_version: 1\n", ""))
+    Path("run/details.json").unlink()
+
+    assert "was 1, is now 2" in spanlink("train", *overrides, "bundled_version=2").err
+    assert "resuming from" in spanlink("train", *overrides).err
+    torch.testing.assert_close(load_model("run").state_dict(), first)
+    module = MBAModule.load_from_checkpoint("earlier.ckpt", weights_only=True)
+    assert module.model.link_bias == load_model("fast_v1").link_bias != load_model("fast").link_bias

@@ -1,5 +1,5 @@
 # @package _global_
-# The first round of the bundled `default` model, on gold labels. `default_student` is the second.
+# How `default_v1` is trained, from which `default_student` starts.
 defaults:
   - override /data: ontogum
   - override /model: mba

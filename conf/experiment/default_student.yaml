@@ -1,9 +1,9 @@
 # @package _global_
-# How the bundled `default` model is trained. `runs/default-first` is a run of `default_model`.
+# How the bundled `default` model is trained.
 defaults: [default_model, _self_]
 
-weights_from: runs/default-first
-teacher: [large, runs/default-first]
+weights_from: default_v1
+teacher: [large, default_v1]
 link_bias: [-0.5, 0, 0.5, 1]
 encoder:
   segment_length: 384

@@ -1,5 +1,5 @@
 # @package _global_
-# The first round of the bundled `fast` model. `fast_student` is the second.
+# How `fast_v1` is trained, with teacher=default_v1. `fast_student` starts from it.
 # A corpus's name stands for its training split.
 defaults: [distil, _self_]
 

@@ -1,10 +1,9 @@
 # @package _global_
-# How the bundled `fast` model is trained. `runs/fast-first` is a run of `fast_model`, and
-# `runs/default-first` one of `default_model`.
+# How the bundled `fast` model is trained.
 defaults: [fast_model, _self_]
 
-weights_from: runs/fast-first
-teacher: [large, runs/default-first]
+weights_from: fast_v1
+teacher: [large, default_v1]
 link_bias: [-0.5, 0, 0.5, 1]
 model:
   losses:

@@ -1,5 +1,5 @@
 # @package _global_
-# The best system for GAP: the mention scorer on an encoder whose upper layers learn with it.
+# The best pronoun system: the mention scorer on an encoder whose upper layers learn with it.
 defaults:
   - override /data: gap
   - override /model: mention_scorer

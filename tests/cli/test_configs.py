@@ -107,7 +107,7 @@ def test_compose_finds_further_configs():
         (["experiment=default_model", "ablation=no_refinement"], "already decide"),
         (["model=e2e", "encoder.lora.rank=4"], "no effect on the LSTM"),
         (["init_from=default", "encoder=bert"], "keeps its own, FacebookAI/roberta-base"),
-        (["init_from=default", "encoder.trained_layers=1"], "keeps its own, 3"),
+        (["init_from=default", "encoder.trained_layers=1"], "keeps its own, 4"),
         (["init_from=default", "model.network.hidden_size=9"], "keeps its own, 128"),
         (["init_from=default", "ablation=no_rescoring"], "its model's own encoder and network"),
         (["init_from=default", "weights_from=fast"], "without init_from"),
@@ -121,7 +121,7 @@ def test_a_setting_without_effect_is_refused(overrides, message):
 
 def test_the_config_says_what_will_be_built(caplog):
     config = config_for("experiment=fine_tune", "encoder=roberta", "ablation=plain_loss")
-    assert (config["encoder"]["dropped_layers"], config["model"]["network"]["min_spans"]) == (2, 16)
+    assert (config["encoder"]["dropped_layers"], config["model"]["network"]["min_spans"]) == (3, 16)
     assert compose(["model=e2e", "encoder.trained_layers=2"]).encoder.trained_layers is None
     assert "encoder.trained_layers has no effect on the LSTM" in caplog.text
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from spanlink.settings import Config
 from spanlink.store.identity import DATA_PATHS, REPEATS, lasting_settings, matches, with_full_paths
-from spanlink.store.migrations import LATER_DEFAULTS
+from spanlink.store.migrations import LATER_DEFAULTS, implied_value
 from spanlink.store.run_folders import read_configs
+from spanlink.store.versions import names_versioned_model
 
 
 def as_begun_in(folder: Path, config: Config, given: Collection[str]) -> Config:
@@ -15,12 +16,22 @@ def as_begun_in(folder: Path, config: Config, given: Collection[str]) -> Config:
 
     `given` are the keys of the user's own overrides, which stay.
     """
+    config = _at_stored_version(folder, config, given)
     earlier = _without_later_defaults(config, given)
     system = _system_of(with_full_paths(earlier, [Path.cwd()]))
     if lasting_settings(earlier) != lasting_settings(config):
         for stored in read_configs(folder, "**").values():
             if _system_of(stored) == system and stored == _without_later_defaults(stored, ()):
                 return earlier
+    return config
+
+
+def _at_stored_version(folder: Path, config: Config, given: Collection[str]) -> Config:
+    """The config with the bundled models that the folder's runs began with."""
+    if "bundled_version" not in given and names_versioned_model(config):
+        for stored in filter(names_versioned_model, read_configs(folder, "**").values()):
+            version = stored.get("bundled_version", implied_value("bundled_version"))
+            return {**config, "bundled_version": version}
     return config
 
 

@@ -12,6 +12,7 @@ from spanlink.store.identity import TRANSFORMER_SETTINGS, differences, lasting_s
 from spanlink.store.migrations import implied_value
 from spanlink.store.model_folders import open_model_folder
 from spanlink.store.spec import ClusteringSpec, EncoderSettings
+from spanlink.store.versions import sources_of
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +58,8 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
 
 def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:
     """Put the encoder and network of `init_from` into the config. Refuse to be given others."""
-    spec = open_model_folder(str(config.init_from)).spec
+    named = {"init_from": str(config.init_from), "bundled_version": config.bundled_version}
+    spec = open_model_folder(*sources_of(named, "init_from")).spec
     if not isinstance(spec, ClusteringSpec):
         raise SpanlinkError(f"init_from={config.init_from} is no clustering model")
     encoder = asdict(spec.encoder.settings)

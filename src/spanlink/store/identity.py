@@ -11,6 +11,7 @@ from typing import Any
 from spanlink.document import Document
 from spanlink.settings import Config, flatten
 from spanlink.store.migrations import implied_value
+from spanlink.store.versions import names_versioned_model
 
 # Here a pattern stands for a dotted key and for all keys below it.
 _INCIDENTAL = (
@@ -60,6 +61,8 @@ def _unread(config: Config) -> list[str]:
     """The keys that this run has no use for."""
     unread = ["model.losses"]  # each stage holds its own copy
     unread += [f"stages.{name}" for name, s in config["stages"].items() if not s.get("epochs")]
+    if not names_versioned_model(config):
+        unread.append("bundled_version")
     if config.get("init_from"):
         unread += ["encoder", "model.network"]
     elif config["encoder"].get("lstm_layers"):

@@ -6,13 +6,15 @@ from spanlink.errors import SpanlinkError
 from spanlink.inference import load_in_torch
 from spanlink.models.clustering import ClusteringModel
 from spanlink.settings import Config
+from spanlink.store.versions import sources_of
 from spanlink.training.encoders import add_configured_lora
 
 logger = logging.getLogger(__name__)
 
 
 def trained_model(config: Config, network: str) -> ClusteringModel:
-    model = load_in_torch(source := config["init_from"])
+    (source,) = sources_of(config, "init_from")
+    model = load_in_torch(source)
     if not isinstance(model, ClusteringModel) or model.network_name != network:
         raise SpanlinkError(f"init_from={source} is no {network} model; name its own with model=")
     if encoder := model.transformer_encoder:

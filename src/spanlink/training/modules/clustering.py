@@ -24,6 +24,7 @@ from spanlink.pipeline.pruning import count_kept
 from spanlink.pipeline.segments import Segment, words_of
 from spanlink.settings import Config
 from spanlink.store.spec import Calibration
+from spanlink.store.versions import sources_of
 from spanlink.tasks import task_of
 from spanlink.training.distillation import Teacher
 from spanlink.training.encoders import encoder_for, reader_for
@@ -71,7 +72,7 @@ class ClusteringModule(SystemModule):
                 singletons=singletons,
                 reader=reader_for(config),
             )
-            if source := config.get("weights_from"):
+            for source in sources_of(config, "weights_from"):
                 borrow_weights(model, source)
         if isinstance(link_bias := config.get("link_bias"), int | float):
             model.link_bias = link_bias
@@ -79,7 +80,7 @@ class ClusteringModule(SystemModule):
         super().__init__(model, config, stage)
         self.save_hyperparameters()
         # These serve training alone, so they are no part of the model.
-        teachers = [config["teacher"]] if isinstance(config["teacher"], str) else config["teacher"]
+        teachers = sources_of(config, "teacher")
         self._teacher = Teacher(teachers, self.cache_root) if teachers else None
         if self._teacher:
             self.to_teacher = nn.Linear(model.encoder.size, self._teacher.size)
