@@ -6,9 +6,9 @@ from typing import Any
 
 from spanlink.settings import Config
 from spanlink.store.identity import DATA_PATHS, REPEATS, lasting_settings, matches, with_full_paths
-from spanlink.store.migrations import LATER_DEFAULTS, implied_value
+from spanlink.store.migrations import LATER_DEFAULTS
 from spanlink.store.run_folders import read_configs
-from spanlink.store.versions import names_versioned_model
+from spanlink.store.versions import names_versioned_model, version_of
 
 
 def as_begun_in(folder: Path, config: Config, given: Collection[str]) -> Config:
@@ -28,11 +28,10 @@ def as_begun_in(folder: Path, config: Config, given: Collection[str]) -> Config:
 
 def _at_stored_version(folder: Path, config: Config, given: Collection[str]) -> Config:
     """The config with the bundled models that the folder's runs began with."""
-    if "bundled_version" not in given and names_versioned_model(config):
-        for stored in filter(names_versioned_model, read_configs(folder, "**").values()):
-            version = stored.get("bundled_version", implied_value("bundled_version"))
-            return {**config, "bundled_version": version}
-    return config
+    if "bundled_version" in given or not names_versioned_model(config):
+        return config
+    stored = next(filter(names_versioned_model, read_configs(folder, "**").values()), None)
+    return {**config, "bundled_version": version_of(stored)} if stored else config
 
 
 def _without_later_defaults(section: Config, given: Collection[str], prefix: str = "") -> Config:

@@ -41,10 +41,15 @@ def add_lora(transformer: PreTrainedModel, settings: LoraSettings) -> None:
     inject_adapter_in_model(config, transformer, _ADAPTER)
 
 
+def name_without_lora(name: str) -> str:
+    """What a weight was called before LoRA moved it into a `base_layer`."""
+    return name.replace(".base_layer.", ".")
+
+
 def merged_weights(model: nn.Module) -> dict[str, Tensor]:
     """The state dict that the model would have with each adapter added into its matrix."""
     weights = {
-        name.replace(".base_layer.", "."): weight
+        name_without_lora(name): weight
         for name, weight in model.state_dict().items()
         if ".lora_" not in name
     }

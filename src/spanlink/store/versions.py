@@ -13,9 +13,13 @@ _KEYS = ("init_from", "weights_from", "teacher")
 _VERSIONED = ("default", "fast")
 
 
+def version_of(config: Config) -> object:
+    return config.get("bundled_version", implied_value("bundled_version"))
+
+
 def sources_of(config: Config, key: str) -> list[str]:
     """The models that `init_from`, `weights_from` or `teacher` names, at the run's version."""
-    is_first = config.get("bundled_version", implied_value("bundled_version")) == 1
+    is_first = version_of(config) == 1
     return [
         f"{name}_v1" if is_first and name in _VERSIONED and not Path(name).exists() else name
         for name in _names(config, key)

@@ -2,6 +2,7 @@
 
 import logging
 
+from spanlink.encoders.lora import name_without_lora
 from spanlink.errors import SpanlinkError
 from spanlink.inference import load_in_torch
 from spanlink.models.clustering import ClusteringModel
@@ -32,8 +33,7 @@ def borrow_weights(model: ClusteringModel, source: str) -> None:
     borrowed = {
         name: weight
         for name in weights
-        # LoRA moves each matrix that it adapts into a `base_layer`.
-        if (weight := lent.get(name.replace(".base_layer.", "."))) is not None
+        if (weight := lent.get(name_without_lora(name))) is not None
         and weight.shape == weights[name].shape
     }
     model.load_state_dict(borrowed, strict=False)
