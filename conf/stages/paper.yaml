@@ -4,6 +4,7 @@ warm_up:
   fraction: 1.0 # of the training examples, drawn anew for each epoch
   other_corpora: {} # more to train on, each with its fraction, such as {litbank: 0.3}
   swapped: {gender: 0, names: 0} # the fraction of copies, with either swapped, that an epoch adds
+  anonymised: {} # the same for copies of these corpora with occupations for names, such as {gap: 1}
   unlabelled: [] # files, folders or corpora whose text the teacher labels
   unlabelled_words: null # drawn from each of those. null: all
   unlabelled_joined: 0 # short texts are joined into passages of up to so many words
@@ -19,6 +20,7 @@ joint:
   fraction: 1.0
   other_corpora: {}
   swapped: {gender: 0, names: 0}
+  anonymised: {}
   unlabelled: []
   unlabelled_words: null
   unlabelled_joined: 0

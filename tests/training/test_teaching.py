@@ -117,11 +117,25 @@ def test_a_partly_marked_corpus_teaches_nothing_about_other_spans(quick, system)
     assert sum(map(len, row.clusters)) == 3
     grids, scorer = [], module.model.network.span_scorer
     scorer.register_forward_hook(lambda _, __, grid: grids.append(grid) or grid.retain_grad())
-    for scheme in ("gap", "gum"):
-        example = Example(row, module.segment(row), scheme)
+    for scheme, is_partly_marked in (("gap", True), ("gum", False)):
+        example = Example(row, module.segment(row), scheme, is_partly_marked)
         sum(module.losses([example], module.stage.losses).values()).backward()
     partly, wholly = (int(grid.grad.count_nonzero()) for grid in grids)
     assert (partly, wholly > 50) == (3, True)
+
+
+def test_anonymised_copies_are_joined_and_teach_links_alone(quick):
+    texts = [marked("[1 Ann Lee] lost [1 her] map."), marked("Then [1 Tom] hurt [1 himself].")]
+    write_documents([replace(d, id=str(n)) for n, d in enumerate(texts)], "two.jsonl")
+    options = ["data=files", "data.train=two.jsonl", "data.dev=two.jsonl"]
+    _, data = build([*quick, *options, "+stages.joint.anonymised.files=1"])
+    *originals, copy = data.train_dataloader().dataset
+    assert [e.is_partly_marked for e in (*originals, copy)] == [False, False, True]
+    assert [[copy.document.words[s.start] for s in c] for c in copy.document.clusters] == [
+        ["The", "her"],
+        ["the", "himself"],
+    ]
+    assert not copy.scheme
 
 
 def test_a_student_reads_swapped_copies_of_what_its_teacher_read(quick, tiny_model):

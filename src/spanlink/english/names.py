@@ -34,7 +34,7 @@ _IN_FULL = dict(
     pair.split(":")
     for pair in listed("mister:mr capt:captain col:colonel gen:general lt:lieutenant sgt:sergeant")
 )
-_PARTICLES = listed("de del della di du da la le van von der den bin al el")
+PARTICLES = listed("de del della di du da la le van von der den bin al el")
 
 
 class Name(NamedTuple):
@@ -59,7 +59,7 @@ def without_aside(words: tuple[str, ...]) -> tuple[str, ...]:
 def read_name(words: Sequence[str]) -> Name | None:
     """The name that the words are, if they are one and nothing more."""
     own = [word for word in words if word.lower() not in ("the", ".", "-", *CLITICS)]
-    if mention_type(own) != "name" or any(w[0].islower() and w not in _PARTICLES for w in own):
+    if mention_type(own) != "name" or any(w[0].islower() and w not in PARTICLES for w in own):
         return None
     if any(word in CLITICS for word in words[:-1]) or not all(word[0].isalnum() for word in own):
         return None

@@ -71,7 +71,7 @@ def _copy(
 def _name_words(document: Document) -> Iterator[_NameWord]:
     """Of the entities that are called "he" or "she"."""
     for cluster in document.clusters:
-        if gender := _gender_of(document, cluster):
+        if gender := gender_of_entity(document, cluster):
             phrases = (document.words[slice(*span)] for span in cluster)
             named = [(words, name) for words in phrases if (name := read_name(words))]
             for words, name in sorted(named, key=lambda pair: -len(pair[1].parts)):
@@ -86,7 +86,8 @@ def _name_words(document: Document) -> Iterator[_NameWord]:
                     yield _NameWord(parts[0], gender)
 
 
-def _gender_of(document: Document, cluster: Cluster) -> str:
+def gender_of_entity(document: Document, cluster: Cluster) -> str:
+    """`masculine` or `feminine` if its pronouns agree on one, and else ""."""
     phrases = (document.phrase(span).lower() for span in cluster)
     genders = Counter(gender_of_word(p) for p in phrases if p in MASCULINE | FEMININE)
     return next(iter(genders)) if len(genders) == 1 else ""

@@ -15,7 +15,7 @@ from spanlink.scoring.gap import require_rule
 from spanlink.settings import Config, checking, corpus_options
 from spanlink.training.data import CorefDataModule
 from spanlink.training.modules.system import SystemModule
-from spanlink.training.stage import other_corpora, stages_of, unlabelled_sources
+from spanlink.training.stage import anonymised_corpora, other_corpora, stages_of, unlabelled_sources
 
 
 class _ScoringSettings(BaseModel, extra="forbid"):
@@ -73,7 +73,7 @@ def data_for(config: Config) -> CorefDataModule:
             **corpus_options(config),
             seed=config["seed"],
             zero_shot=config["zero_shot"],
-            others=other_corpora(config),
+            others=sorted({*other_corpora(config), *anonymised_corpora(stages)}),
             unlabelled=unlabelled,
         )
         data.prepare_data()

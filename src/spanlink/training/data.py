@@ -10,7 +10,9 @@ from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader, DistributedSampler
 
 from spanlink.corpora import CORPORA, SPLITS, load_split
+from spanlink.corpora.named import PARTLY_MARKED
 from spanlink.document import Document
+from spanlink.english.occupations import anonymised
 from spanlink.english.swaps import swapped
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.segments import Segment
@@ -25,6 +27,7 @@ from spanlink.training.unlabelled import drawn, in_passages, joined, partly_swap
 logger = logging.getLogger(__name__)
 
 _SCORING_BATCH_SIZE = 32
+_COPY_WORDS = 600  # shorter anonymised copies are joined, or they would take most of the steps
 
 
 class Batch(list[Any]):
@@ -91,7 +94,7 @@ class CorefDataModule(LightningDataModule):
 
     @cached_property
     def others(self) -> dict[str, list[Document]]:
-        """The training splits of corpora that follow other labelling schemes."""
+        """The training splits of the corpora that the stages name."""
         others = {n: list(map(with_all_marked, self._training_split(n))) for n in self._other_names}
         for name, documents in others.items():
             if not any(document.clusters for document in documents):
@@ -133,7 +136,8 @@ class CorefDataModule(LightningDataModule):
         stage = learner.stage
 
         def examples_of(documents: Iterable[Document], scheme: str = "") -> list[Example]:
-            return [Example(d, learner.segment(d), scheme) for d in documents if d.words]
+            partly = scheme in PARTLY_MARKED
+            return [Example(d, learner.segment(d), scheme, partly) for d in documents if d.words]
 
         groups = [(examples_of(self.documents["train"]), stage.fraction)]
         for name, share in stage.other_corpora.items():
@@ -144,6 +148,11 @@ class CorefDataModule(LightningDataModule):
             # The same copies in every epoch, so that their frozen features are cached.
             copies = swapped(self.documents["train"], kind, self.seed)
             groups.append((examples_of(copies), stage.swapped[kind]))
+        for name, share in stage.anonymised.items():
+            copies = joined(anonymised(self.others[name], self.seed), _COPY_WORDS)
+            # They have no scheme, or what they teach would go to its adapter and not to the model.
+            examples = [Example(d, learner.segment(d), is_partly_marked=True) for d in copies]
+            groups.append((examples, share))
         for source in stage.unlabelled:
             groups.append((self._taught_examples(learner, source), stage.fraction))
 

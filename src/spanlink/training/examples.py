@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from torch.utils.data import Dataset
 
-from spanlink.corpora.named import PARTLY_MARKED
 from spanlink.document import Document, words_covering
 from spanlink.pipeline.segments import Segment
 from spanlink.training.order import EpochOrder
@@ -21,12 +20,9 @@ class Example:
     document: Document
     segments: list[Segment]
     scheme: str = ""  # the corpus whose way of labelling it follows, if that is not the run's own
+    is_partly_marked: bool = False  # so it teaches only how its mentions link
     # If its clusters are a teacher's, what the teacher read: the document, before any swap.
     taught: Document | None = None
-
-    @property
-    def is_partly_marked(self) -> bool:
-        return self.scheme in PARTLY_MARKED
 
 
 def with_all_marked(document: Document) -> Document:

@@ -26,6 +26,7 @@ class Stage:
     fraction: _Fraction = 1
     other_corpora: dict[str, _Fraction] = Field(default_factory=dict)
     swapped: _SwapShares = Field(default_factory=dict)
+    anonymised: dict[str, _Fraction] = Field(default_factory=dict)
     unlabelled: tuple[str, ...] = ()
     unlabelled_words: PositiveInt | None = None
     unlabelled_joined: NonNegativeInt = 0
@@ -56,6 +57,10 @@ def stages_of(config: Config) -> dict[str, Stage]:
 
 def unlabelled_sources(stages: Mapping[str, Stage]) -> list[str]:
     return list(dict.fromkeys(source for stage in stages.values() for source in stage.unlabelled))
+
+
+def anonymised_corpora(stages: Mapping[str, Stage]) -> set[str]:
+    return {name for stage in stages.values() for name in stage.anonymised}
 
 
 def other_corpora(config: Config) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate, chain
 from pathlib import Path
 
-from spanlink.document import Document
+from spanlink.document import Document, Span
 from spanlink.english.swaps import each_swapped
 from spanlink.formats.reading import Reading
 from spanlink.formats.sources import files_in, read_sources
@@ -76,10 +76,12 @@ def _passages(document: Document) -> Iterator[Document]:
 
 def _followed_by(first: Document, second: Document) -> Document:
     speakers = (passage.speakers or [""] * len(passage.words) for passage in (first, second))
-    later_starts = (len(first.words) + word for word in second.sentence_starts)
+    shift = len(first.words)
+    later = (tuple(Span(s.start + shift, s.end + shift) for s in c) for c in second.clusters)
     return replace(
         first,
         words=first.words + second.words,
         speakers=tuple(chain(*speakers)),
-        sentence_starts=(*first.sentence_starts, *later_starts),
+        sentence_starts=(*first.sentence_starts, *(shift + s for s in second.sentence_starts)),
+        clusters=(*first.clusters, *later),
     )
