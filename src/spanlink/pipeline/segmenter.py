@@ -17,7 +17,7 @@ from spanlink.pipeline.vocabulary import Vocabulary
 
 _MAX_SUBWORDS_PER_WORD = 16
 _MIN_SEGMENT_LENGTH = 8
-_MAX_KNOWN_WORDS = 200_000
+_MAX_KNOWN_WORDS = 20_000
 _QUOTES = str.maketrans({"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'"})
 # Byte-level vocabularies encode spaces, so give them the spacing that they were trained on.
 _NO_SPACE_BEFORE = re.compile(r"[.,;:!?%)\]}-]|\.\.\.|'(s|m|d|re|ve|ll)|n't", re.IGNORECASE)

@@ -19,6 +19,9 @@ _LOOPBACK = "127.0.0.1"
 _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,  # it would sample the stack all the time
     "distributed.admin.tick.limit": "1 hour",  # loading a model blocks a worker for a while
+    # Nothing reads these logs, which would grow for hours.
+    "distributed.admin.low-level-log-length": 10,
+    "distributed.admin.system-monitor.log-length": 10,
     # Dask's own values would trim the heap at every free, which slows inference.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
