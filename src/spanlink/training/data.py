@@ -13,7 +13,7 @@ from spanlink.corpora import CORPORA, SPLITS, load_split
 from spanlink.corpora.named import PARTLY_MARKED
 from spanlink.document import Document
 from spanlink.english.occupations import anonymised
-from spanlink.english.swaps import swapped
+from spanlink.english.swaps import each_swapped, swapped
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.segments import Segment
 from spanlink.scoring.clusters import documents_by_name
@@ -149,10 +149,7 @@ class CorefDataModule(LightningDataModule):
             copies = swapped(self.documents["train"], kind, self.seed)
             groups.append((examples_of(copies), stage.swapped[kind]))
         for name, share in stage.anonymised.items():
-            copies = joined(anonymised(self.others[name], self.seed), _COPY_WORDS)
-            # They have no scheme, or what they teach would go to its adapter and not to the model.
-            examples = [Example(d, learner.segment(d), is_partly_marked=True) for d in copies]
-            groups.append((examples, share))
+            groups.append((self._anonymised_examples(learner, name), share))
         for source in stage.unlabelled:
             groups.append((self._taught_examples(learner, source), stage.fraction))
 
@@ -200,6 +197,12 @@ class CorefDataModule(LightningDataModule):
         # Lightning would share the batches out again, unless their sampler is of this class.
         each: DistributedSampler[int] = DistributedSampler(batches, 1, 0, shuffle=False)
         return _loader(batches, batch_size=None, sampler=each)
+
+    def _anonymised_examples(self, learner: Learner, corpus: str) -> list[Example]:
+        """They have no scheme, or what they teach would go to its adapter and not to the model."""
+        copies = joined(anonymised(self.others[corpus], self.seed), _COPY_WORDS)
+        pairs = zip(copies, each_swapped(copies, "gender", self.seed), strict=True)
+        return [Example(d, learner.segment(d), is_partly_marked=True, twin=t) for d, t in pairs]
 
     def _taught_examples(self, learner: Learner, source: str) -> list[Example]:
         stage = learner.stage

@@ -23,6 +23,7 @@ class Example:
     is_partly_marked: bool = False  # so it teaches only how its mentions link
     # If its clusters are a teacher's, what the teacher read: the document, before any swap.
     taught: Document | None = None
+    twin: Document | None = None  # with the genders swapped, which should change no score
 
 
 def with_all_marked(document: Document) -> Document:

@@ -11,11 +11,12 @@ from typing import Any, ClassVar, Self
 import torch
 from torch import Tensor, nn
 
-from spanlink.document import Document, span_of
+from spanlink.document import Document, Span, span_of
 from spanlink.errors import SpanlinkError
 from spanlink.models.alignments import count_aligned, inspect_alignments
 from spanlink.models.clustering import ClusteringModel
-from spanlink.networks.linker import cluster_loss, entity_grid
+from spanlink.networks.invariance import invariance_loss
+from spanlink.networks.linker import Links, cluster_loss, entity_grid
 from spanlink.networks.schemes import SchemeAdapter
 from spanlink.networks.soft_labels import soft_cluster_loss
 from spanlink.pipeline.calibration import fit_calibration
@@ -39,7 +40,7 @@ from spanlink.treebank import WORD
 logger = logging.getLogger(__name__)
 
 _SINGLETON_SHARE = 0.1  # of entities: OntoGUM has a stray few, LitBank has most
-_LOSSES_ON_PAIRS = ("cluster", "soft_cluster", "coarse", "alignment", "answer")
+_LOSSES_ON_PAIRS = ("cluster", "soft_cluster", "coarse", "alignment", "answer", "invariance")
 
 
 class ClusteringModule(SystemModule):
@@ -120,7 +121,8 @@ class ClusteringModule(SystemModule):
         return self._teacher.label(texts, self.device)
 
     def loss_names(self) -> Collection[str]:
-        return [*self.model.network.losses(), *("imitation", "soft_cluster") * bool(self._teacher)]
+        taught = ("imitation", "soft_cluster") * bool(self._teacher)
+        return [*self.model.network.losses(), *taught, "invariance"]
 
     def losses(self, batch: Sequence[Example], names: Collection[str]) -> dict[str, Tensor]:
         each = [self._losses_of(example, names) for example in batch]
@@ -156,17 +158,20 @@ class ClusteringModule(SystemModule):
     def _losses_of(self, example: Example, names: Collection[str]) -> dict[str, Tensor]:
         """Each loss per word, so that short and long pieces take steps of similar size."""
         document, words = example.document, words_of(example.segments)
-        vectors, *embeddings = self.model.encoder.encode(example.segments)
-        if example.scheme:
-            vectors = self.schemes[example.scheme](vectors)
         gold = entity_grid(document.clusters, words, self.model.network.max_width)
         passage = Passage.of(document, example.segments)
         if example.is_partly_marked:  # an unmarked span may still be a mention, so leave it out
             passage = replace(passage, given=(gold > 0).numpy())
             names = [name for name in names if name in _LOSSES_ON_PAIRS and gold.any()]
+        functions = self.model.network.losses()
+        if example.twin and "invariance" in names:
+            twin_links = self._link_twin(example.twin, words, passage, names)
+            functions["invariance"] = lambda _, __: invariance_loss(links, twin_links)
+        vectors, *embeddings = self.model.encoder.encode(example.segments)
+        if example.scheme:
+            vectors = self.schemes[example.scheme](vectors)
         links = self.model.link(passage, vectors, *embeddings, losses=names)
 
-        functions = self.model.network.losses()
         functions["soft_cluster"] = functions.get("cluster", cluster_loss)  # on gold labels
         if self._teacher and example.taught:
             soft_labels = partial(self._teacher.soft_labels, example.taught, words, gold.shape[1])
@@ -181,6 +186,16 @@ class ClusteringModule(SystemModule):
         if self._teacher and "imitation" in names:
             losses["imitation"] = self._imitation_loss(example, vectors)
         return losses
+
+    def _link_twin(
+        self, twin: Document, words: Span, passage: Passage, names: Collection[str]
+    ) -> Links:
+        """The random state is put back, so that the example itself gets the same dropout."""
+        segments = [s for s in self.segment(twin) if s.words.overlaps(words)]
+        own = slice(words.start - segments[0].words.start, words.end - segments[0].words.start)
+        with torch.random.fork_rng([self.device] * (self.device.type == "cuda")):
+            encoded = [part[own] for part in self.model.encoder.encode(segments)]
+            return self.model.link(passage, *encoded, losses=names)
 
     def _imitation_loss(self, example: Example, vectors: Tensor) -> Tensor:
         """A swapped word is left out, since the teacher's vector is that of another word."""

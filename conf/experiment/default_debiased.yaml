@@ -1,0 +1,18 @@
+# @package _global_
+# How the bundled `default` model is trained. It wants the lora extra.
+defaults: [default_student, _self_]
+
+weights_from: default
+encoder:
+  lora: {rank: 32}
+model:
+  losses:
+    joint: {invariance: 0.6}
+stages:
+  joint:
+    epochs: 1
+    encoder_lr: 2.5e-4
+    task_lr: 3.0e-4
+    other_corpora: {gap: 0.02}
+    swapped: {gender: 0.4, names: 0.2}
+    anonymised: {gap: 0.8}
