@@ -19,6 +19,8 @@ from spanlink.reports.record import Recorder
 from bundled_tables import words_per_second
 
 WORKERS = (1, 2)
+N_PASSES = 3
+N_RECORDS = (10_000, 100_000)
 SECONDS_BETWEEN_LOOKS = 0.5
 WORDS_IN_A_SHORT_RECORD = 10
 
@@ -52,30 +54,32 @@ def short_records(texts, count):
     return [f"{number} {start}" for number, start in enumerate(islice(cycle(starts), count))]
 
 
+def speed(texts, model):
+    passes = [{n: resolve(texts, model, n) for n in WORKERS} for _ in range(N_PASSES)]
+    speeds = {n: median(words_per_second(found[n]) for found in passes) for n in WORKERS}
+    return {"words_a_second": speeds, "passes": passes}
+
+
+def memory(texts, model):
+    found = {n: resolve(short_records(texts, n), model, max(WORKERS)) for n in N_RECORDS}
+    return {"peak_gib": {n_records: run["peak_gib"] for n_records, run in found.items()}}
+
+
 def main():
+    figures = {"speed": speed, "memory": memory}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("figure", choices=figures)
     parser.add_argument("--model", default="fast")
-    parser.add_argument("--passes", type=int, default=3)
-    parser.add_argument("--records", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--record", type=Path, help="write a JSON record here")
     arguments = parser.parse_args()
 
     recorder, model = Recorder(), arguments.model
     texts = [row.text for row in load_split("gap", "train")]
     resolve(texts[:1], model, 1)  # a first start downloads, unpacks and builds
-    passes = [{n: resolve(texts, model, n) for n in WORKERS} for _ in range(arguments.passes)]
-    metrics = {
-        "words_a_second": {
-            n: median(words_per_second(found[n]) for found in passes) for n in WORKERS
-        },
-        "peak_gib": {
-            count: resolve(short_records(texts, count), model, max(WORKERS))["peak_gib"]
-            for count in arguments.records
-        },
-    }
+    metrics = figures[arguments.figure](texts, model)
     print(json.dumps(metrics, indent=2))
     if arguments.record:
-        recorder.write(arguments.record, metrics=metrics, config={"model": model}, passes=passes)
+        recorder.write(arguments.record, metrics=metrics, config={"model": model})
 
 
 if __name__ == "__main__":
