@@ -125,7 +125,7 @@ def test_a_partly_marked_corpus_teaches_nothing_about_other_spans(quick, system)
 
 
 def test_anonymised_copies_are_joined_and_teach_links_alone(quick):
-    texts = [marked("[1 Ann Lee] lost [1 her] map."), marked("Then [1 Tom] hurt [1 himself].")]
+    texts = [marked("[1 Ann Lee] lost [1 her] map."), marked("So [1 Tom] hurt [1 himself].")]
     write_documents([replace(d, id=str(n)) for n, d in enumerate(texts)], "two.jsonl")
     options = ["data=files", "data.train=two.jsonl", "data.dev=two.jsonl"]
     _, data = build([*quick, *options, "+stages.joint.anonymised.files=1"])
@@ -136,6 +136,23 @@ def test_anonymised_copies_are_joined_and_teach_links_alone(quick):
         ["the", "himself"],
     ]
     assert not copy.scheme
+
+
+def test_invariance_penalises_what_gender_changes_and_not_dropout(quick):
+    write_documents([marked("[1 Ann] told [2 Tom] that [1 she] liked [2 him].")], "one.jsonl")
+    options = ["data=files", "data.train=one.jsonl", "data.dev=one.jsonl"]
+    options.append("encoder.standardise=false")  # its statistics move with each reading
+    module, data = build([*quick, *options, "+stages.joint.anonymised.files=1"])
+    original, copy = data.train_dataloader().dataset
+    assert (copy.document.words[-4:-1], copy.twin.words[-4:-1]) == (
+        ("she", "liked", "him"),
+        ("he", "liked", "her"),
+    )
+    examples = [copy, replace(copy, twin=copy.document), original]
+    swapped, same, without = module.train().losses(examples, ["invariance"])["invariance"]
+    assert (swapped > 0, same, without) == (True, 0, 0)
+    with pytest.raises(SpanlinkError, match=r"needs stages\.joint\.anonymised"):
+        build([*quick, "+model.losses.joint.invariance=1"])
 
 
 def test_a_student_reads_swapped_copies_of_what_its_teacher_read(quick, tiny_model):

@@ -69,6 +69,8 @@ def _people_by_name(document: Document) -> dict[Span, Cluster]:
 
 
 def _capitalised_runs(document: Document) -> Iterator[Span]:
+    """A run may take in the word that opens its sentence, whose loss does a copy no harm."""
+
     def key(place: int) -> tuple[bool, int]:
         word = document.words[place]
         is_capitalised = word[:1].isupper() and word.lower() not in FUNCTION_WORDS

@@ -107,6 +107,9 @@ class ClusteringModule(SystemModule):
 
     def check_stages(self) -> None:
         super().check_stages()
+        for stage in self.stages.values():
+            if stage.losses.get("invariance") and not stage.anonymised:
+                raise SpanlinkError(f"the invariance loss needs stages.{stage.name}.anonymised")
         is_taught = any(s.unlabelled or s.losses.get("imitation") for s in self.stages.values())
         if self._teacher and not is_taught:
             raise SpanlinkError(

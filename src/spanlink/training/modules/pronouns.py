@@ -48,6 +48,11 @@ class PronounModule(SystemModule):
             )
         return cls(config)
 
+    def check_stages(self) -> None:
+        super().check_stages()
+        if any(stage.anonymised for stage in self.stages.values()):
+            raise SpanlinkError("only a clustering model learns from anonymised copies")
+
     @property
     def gap_rule(self) -> str:
         return str(self.config["scoring"]["gap_rule"])
