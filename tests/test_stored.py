@@ -34,6 +34,17 @@ def test_a_model_folder_predicts_as_it_did(name):
     assert [model.predict(document.with_clusters([])) for document in expected] == expected
 
 
+@pytest.mark.usefixtures("shared_cache")
+def test_a_folder_with_a_base_predicts_as_it_did():
+    expected = read_documents(STORED.parent / "v5/mba/predictions/dev.jsonl")
+    blank = [document.with_clusters([]) for document in expected]
+    own, of_base = (
+        list(map(load_model(source).predict, blank))
+        for source in (STORED.parent / "v5/mba/model", "fast_v1")
+    )
+    assert own == expected != of_base
+
+
 def test_a_run_folder_resumes_from_its_checkpoints(spanlink, tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     shutil.rmtree(tmp_path / "mba" / "model")

@@ -33,19 +33,26 @@ def load_in_torch(source: str | Path) -> Model:
 
 
 def export_model(
-    model: Model, folder: str | Path, *, compact: bool = False, onnx: bool = False
+    model: Model,
+    folder: str | Path,
+    *,
+    compact: bool = False,
+    base: str | None = None,
+    onnx: bool = False,
 ) -> None:
     """Write a model into a new or empty folder."""
     refuse_to_overwrite(path := Path(folder).expanduser())
-    if not onnx:
-        (save_compact if compact else save_model)(model, path)
-        return
-    from spanlink.export.onnx_folder import has_onnx_head, save_onnx  # slow to load
+    if compact or base:
+        save_compact(model, path, base)
+    elif not onnx:
+        save_model(model, path)
+    else:
+        from spanlink.export.onnx_folder import has_onnx_head, save_onnx  # slow to load
 
-    if not has_onnx_head(model):
-        raise SpanlinkError("only MBA on a transformer has an ONNX form")
-    with BUILDING:
-        save_onnx(model, path)
+        if not has_onnx_head(model):
+            raise SpanlinkError("only MBA on a transformer has an ONNX form")
+        with BUILDING:
+            save_onnx(model, path)
 
 
 def load_fastest(

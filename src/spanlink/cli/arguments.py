@@ -99,6 +99,11 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         action="store_true",
         help="write only what training changed; loading then needs the pretrained encoder",
     )
+    form.add_argument(
+        "--base",
+        metavar="NAME",
+        help="like --compact, but write only what differs from a bundled model such as default_v2",
+    )
 
     # argparse stops collecting a list of words at the first flag among them.
     arguments, rest = parser.parse_known_args(argv)

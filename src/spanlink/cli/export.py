@@ -10,5 +10,7 @@ logger = logging.getLogger(__name__)
 
 def run(arguments: Namespace) -> None:
     model = load_in_torch(arguments.model)
-    export_model(model, arguments.folder, compact=arguments.compact, onnx=arguments.onnx)
+    export_model(
+        model, arguments.folder, compact=arguments.compact, base=arguments.base, onnx=arguments.onnx
+    )
     logger.info("The model is in %s", arguments.folder)

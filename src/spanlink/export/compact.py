@@ -1,8 +1,9 @@
 """Compact model folders, which hold only what training changed. The rest comes from the hub.
 
 Each changed matrix of the transformer is stored as its difference from the pretrained one: as two
-thin factors if it has a low rank, as after LoRA, and else rounded to 63 levels a row. Such a folder
-is unpacked once, into a whole folder in the user's cache.
+thin factors if it has a low rank, as after LoRA, and else rounded to 63 levels a row. With a base,
+the differences are from that bundled model, in the head too. Such a folder is unpacked once, into a
+whole folder in the user's cache.
 """
 
 import logging
@@ -26,12 +27,15 @@ from spanlink.models.weights import load_weights, read_weights, write_weights
 from spanlink.pipeline.vocabulary import check_probe
 from spanlink.store.cache import open_cached
 from spanlink.store.model_folders import (
+    BASED,
     CHANGES_FILE,
     COMPACT,
     FACTORED,
+    ONNX,
     WEIGHTS_FILE,
     WHOLE,
     ModelFolder,
+    open_base,
     open_model_folder,
     write_spec,
 )
@@ -39,38 +43,48 @@ from spanlink.store.spec import ClusteringSpec, EncoderSpec
 
 logger = logging.getLogger(__name__)
 
+Weights = dict[str, Tensor]
+
 _TRANSFORMER = "encoder.transformer."
 _LARGEST_STEP = 31
 _ROUNDING_NOISE = 1e-4  # as a share of the largest singular value
 
 
-def save_compact(model: Model, folder: Path) -> None:
+def save_compact(model: Model, folder: Path, base: str | None = None) -> None:
     if (encoder := model.transformer_encoder) is None:
         raise SpanlinkError("only a clustering model on one transformer has a compact form")
     pretrained = _pretrained_weights(TransformerEncoder.from_pretrained(encoder.settings))
-    changes = {}
-    for name, weight in merged_weights(model).items():
-        if name not in pretrained or (weight.dim() < 2 and not weight.equal(pretrained[name])):
-            changes[name] = weight
-        elif not weight.equal(pretrained[name]):
-            difference = weight - pretrained[name]
-            parts = _as_factors(difference) or _as_steps(difference)
-            changes |= {f"{name}:{part}": tensor for part, tensor in parts.items()}
-    base = EncoderSpec(
+    origin = EncoderSpec(
         settings=encoder.settings,
         probe=probe_of(encoder.tokenizer),
         fingerprint=fingerprint(pretrained.values()),
         revision=_hub_commit(encoder.settings.name),
+        base=base,
     )
+    changes = _changes(merged_weights(model), _starting_weights(pretrained, origin))
     with TemporaryDirectory() as unwanted:  # the tokenizer's files come from the hub too
-        spec = model.save(Path(unwanted)).model_copy(update={"encoder": base})
+        spec = model.save(Path(unwanted)).model_copy(update={"encoder": origin})
     has_factors = any(key.endswith(":left") for key in changes)
     with replacing(folder) as temporary:
-        write_spec(temporary, spec, FACTORED if has_factors else COMPACT)
+        write_spec(temporary, spec, BASED if base else FACTORED if has_factors else COMPACT)
         write_weights(changes, temporary / CHANGES_FILE)
 
 
-def _as_factors(difference: Tensor) -> dict[str, Tensor] | None:
+def _changes(weights: Weights, before: Weights) -> Weights:
+    changes = {}
+    for name, weight in weights.items():
+        if name in before and weight.equal(before[name]):
+            continue
+        if name in before and weight.dim() >= 2 and weight.shape == before[name].shape:
+            difference = weight - before[name]
+            parts = _as_factors(difference) or _as_steps(difference)
+            changes |= {f"{name}:{part}": tensor for part, tensor in parts.items()}
+        else:
+            changes[name] = weight
+    return changes
+
+
+def _as_factors(difference: Tensor) -> Weights | None:
     """Two matrices in float16 whose product it is, if they take less room than a byte an entry."""
     left, values, right = torch.linalg.svd(difference, full_matrices=False)
     rank = int((values > _ROUNDING_NOISE * values[0]).sum())
@@ -83,7 +97,7 @@ def _as_factors(difference: Tensor) -> dict[str, Tensor] | None:
     }
 
 
-def _as_steps(difference: Tensor) -> dict[str, Tensor]:
+def _as_steps(difference: Tensor) -> Weights:
     scale = difference.abs().amax(dim=-1, keepdim=True).clamp(min=1e-12) / _LARGEST_STEP
     return {"steps": (difference / scale).round().to(torch.int8), "scale": scale}
 
@@ -93,7 +107,7 @@ def whole_folder(source: str | Path) -> ModelFolder:
     folder = open_model_folder(source)
     if folder.format_version == WHOLE:
         return folder
-    if folder.format_version not in (COMPACT, FACTORED):
+    if folder.format_version == ONNX:
         raise FileError(
             folder.path, "is an ONNX folder, which only predicts; give the model it came from"
         )
@@ -115,24 +129,43 @@ def _open_unpacked(path: Path) -> ModelFolder:
 
 
 def _unpack(spec: ClusteringSpec, folder: Path) -> Model:
-    changes, base = read_weights(folder / CHANGES_FILE), spec.encoder
-    logger.info("Fetching %s and unpacking the model; this happens once", base.settings.name)
-    encoder = TransformerEncoder.from_pretrained(base.settings, base.revision)
-    check_probe(encoder.tokenizer.encode, base.probe, folder)
-    weights = _pretrained_weights(encoder)
-    if fingerprint(weights.values()) != base.fingerprint:
-        raise FileError(folder, f"was trained on other weights than {base.settings.name} has now")
+    changes, origin = read_weights(folder / CHANGES_FILE), spec.encoder
+    logger.info("Fetching %s and unpacking the model; this happens once", origin.settings.name)
+    encoder = TransformerEncoder.from_pretrained(origin.settings, origin.revision)
+    check_probe(encoder.tokenizer.encode, origin.probe, folder)
+    pretrained = _pretrained_weights(encoder)
+    if fingerprint(pretrained.values()) != origin.fingerprint:
+        name = origin.settings.name
+        raise FileError(folder, f"was trained on other weights than {name} has now")
+    model = ClusteringModel.around(encoder, spec)
+    own = model.state_dict()  # a base may have weights that this model does without
+    before = {n: w for n, w in _starting_weights(pretrained, origin).items() if n in own}
+    load_weights(model, _changed(before, changes), folder / CHANGES_FILE)
+    return model
+
+
+def _starting_weights(pretrained: Weights, origin: EncoderSpec) -> Weights:
+    """What a folder's changes are added to."""
+    if origin.base is None:
+        return pretrained
+    base = open_base(origin.base)
+    earlier = ClusteringSpec.model_validate(base.spec).encoder
+    if earlier.fingerprint != origin.fingerprint:
+        raise SpanlinkError(f"the base {origin.base} has another encoder, or other layers of it")
+    return _changed(_starting_weights(pretrained, earlier), read_weights(base.path / CHANGES_FILE))
+
+
+def _changed(before: Weights, changes: Weights) -> Weights:
+    weights = dict(before)
     for key, change in changes.items():
         name, _, part = key.partition(":")
         if not part:
             weights[name] = change
         elif part == "steps":
-            weights[name] = weights[name] + change * changes[f"{name}:scale"]
+            weights[name] = before[name] + change * changes[f"{name}:scale"]
         elif part == "left":
-            weights[name] = weights[name] + change.float() @ changes[f"{name}:right"].float()
-    model = ClusteringModel.around(encoder, spec)
-    load_weights(model, weights, folder / CHANGES_FILE)
-    return model
+            weights[name] = before[name] + change.float() @ changes[f"{name}:right"].float()
+    return weights
 
 
 def _hub_commit(name: str) -> str | None:
@@ -141,6 +174,6 @@ def _hub_commit(name: str) -> str | None:
     return Path(cached).parent.name if isinstance(cached, str) else None
 
 
-def _pretrained_weights(encoder: TransformerEncoder) -> dict[str, Tensor]:
+def _pretrained_weights(encoder: TransformerEncoder) -> Weights:
     weights = encoder.transformer.state_dict()
     return {_TRANSFORMER + name: weights[name] for name in sorted(weights)}

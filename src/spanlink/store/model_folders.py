@@ -10,7 +10,8 @@ from spanlink.files import digest_of_file, read_json, write_json
 from spanlink.settings import checking
 from spanlink.store.spec import SPECS, ClusteringSpec, ModelSpec
 
-WHOLE, COMPACT, ONNX, FACTORED = 1, 2, 3, 4  # the format versions. The last is compact too
+# The format versions. The last two are compact too.
+_VERSIONS = WHOLE, COMPACT, ONNX, FACTORED, BASED = 1, 2, 3, 4, 5
 SPEC_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"  # in a whole folder
 CHANGES_FILE = "changes.safetensors"  # in a compact one
@@ -49,9 +50,9 @@ def open_model_folder(source: str | Path) -> ModelFolder:
     folder = _locate(source)
     path = folder / SPEC_FILE
     content = read_json(path)
-    if (version := content.get("format_version")) not in (WHOLE, COMPACT, ONNX, FACTORED):
+    if (version := content.get("format_version")) not in _VERSIONS:
         raise FileError(
-            path, f"has format version {version}, but this spanlink reads versions 1 to 4"
+            path, f"has format version {version}, but this spanlink reads versions 1 to 5"
         )
     name = str(content.get("class", ClusteringSpec.class_name))  # a compact folder may name none
     if name not in SPECS:
@@ -61,6 +62,13 @@ def open_model_folder(source: str | Path) -> ModelFolder:
             return ModelFolder(folder, version, SPECS[name].model_validate(content.get("model")))
     except SpanlinkError as error:
         raise FileError(path, f"has a missing or invalid setting: {error}") from error
+
+
+def open_base(name: str) -> ModelFolder:
+    """A bundled model whose weights never change, so that a compact folder may build on it."""
+    if name not in (names := sorted(folder.name for folder in _BUNDLED.glob("*_v[0-9]*"))):
+        raise SpanlinkError(f"{name} cannot be a base; there are {', '.join(names)}")
+    return open_model_folder(_BUNDLED / name)
 
 
 def portable_name(source: str | Path) -> str:

@@ -42,6 +42,7 @@ class EncoderSpec(_Spec, frozen=True):
     # A compact folder names the pretrained weights that it builds on: their hash and hub commit.
     fingerprint: str | None = None
     revision: str | None = None
+    base: str | None = None  # a bundled model, whose changes come before its own
 
 
 class CandidatesSpec(_Spec, frozen=True):
