@@ -71,7 +71,7 @@ def save_compact(model: Model, folder: Path, base: str | None = None) -> None:
 
 
 def _changes(weights: Weights, before: Weights) -> Weights:
-    changes = {}
+    changes: Weights = {}
     for name, weight in weights.items():
         if name in before and weight.equal(before[name]):
             continue
