@@ -10,6 +10,8 @@ from safetensors.torch import load_file
 
 from spanlink.formats import read_documents
 from spanlink.inference import load_model
+from spanlink.store.model_folders import open_model_folder
+from spanlink.store.versions import sources_of
 from spanlink.training import MBAModule
 from support import ROOT
 
@@ -106,3 +108,17 @@ def test_a_run_keeps_the_bundled_model_that_it_began_with(spanlink, two_document
     torch.testing.assert_close(load_model("run").state_dict(), first)
     module = MBAModule.load_from_checkpoint("earlier.ckpt", weights_only=True)
     assert module.model.link_bias == load_model("fast_v1").link_bias != load_model("fast").link_bias
+
+
+@pytest.mark.parametrize(
+    ("version", "names"),
+    [
+        (1, ["large", "default_v1", "fast_v1"]),
+        (2, ["large", "default_v2", "fast"]),
+        (3, ["large", "default", "fast"]),
+    ],
+)
+def test_each_bundled_version_names_the_weights_of_its_time(version, names):
+    config = {"teacher": ["large", "default", "fast"], "bundled_version": version}
+    assert sources_of(config, "teacher") == names
+    assert all(map(open_model_folder, names))

@@ -2,7 +2,7 @@
 # How the bundled `default` model is trained. It wants the lora extra.
 defaults: [default_student, _self_]
 
-weights_from: default
+weights_from: default_v2
 encoder:
   lora: {rank: 32}
 model:

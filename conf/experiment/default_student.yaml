@@ -1,5 +1,5 @@
 # @package _global_
-# How the bundled `default` model is trained.
+# How `default_v2` is trained, from which `default_debiased` starts.
 defaults: [default_model, _self_]
 
 weights_from: default_v1

@@ -1,6 +1,7 @@
 """The bundled models on raw text. These tests download their encoders."""
 
 import re
+import zlib
 from itertools import chain, product
 from pathlib import Path
 from unicodedata import normalize
@@ -162,6 +163,7 @@ def test_the_readme_shows_a_real_result(resolver, spanlink, session_cache, monke
 
 
 def test_the_bundled_models_are_within_their_sizes():
-    for name, megabytes in (("large", 25), ("default", 35), ("fast", 25)):
-        files = list((ROOT / "src" / "spanlink" / "bundled" / name).iterdir())
-        assert 10**6 < sum(file.stat().st_size for file in files) <= megabytes * 10**6
+    files = list((ROOT / "src" / "spanlink" / "bundled").glob("*/*.safetensors"))
+    assert all(10**6 < file.stat().st_size <= 35 * 10**6 for file in files)
+    in_the_wheel = sum(len(zlib.compress(file.read_bytes(), level=1)) for file in files)
+    assert 10**7 < in_the_wheel < 89 * 10**6

@@ -1,7 +1,7 @@
 """The trained models that a run names.
 
 A checkpoint leaves out what it can fetch from `init_from`, so a run must keep the weights that a
-bundled name stood for when it began. The package keeps those as `default_v1` and `fast_v1`.
+bundled name stood for when it began. The package keeps those under names like `default_v1`.
 """
 
 from pathlib import Path
@@ -10,7 +10,11 @@ from spanlink.settings import Config
 from spanlink.store.migrations import implied_value
 
 _KEYS = ("init_from", "weights_from", "teacher")
-_VERSIONED = ("default", "fast")
+# For each `bundled_version`, the names whose weights have since been replaced.
+_KEPT_AS: dict[str, dict[str, str]] = {
+    "1": {"default": "default_v1", "fast": "fast_v1"},
+    "2": {"default": "default_v2"},
+}
 
 
 def version_of(config: Config) -> object:
@@ -19,15 +23,12 @@ def version_of(config: Config) -> object:
 
 def sources_of(config: Config, key: str) -> list[str]:
     """The models that `init_from`, `weights_from` or `teacher` names, at the run's version."""
-    is_first = version_of(config) == 1
-    return [
-        f"{name}_v1" if is_first and name in _VERSIONED and not Path(name).exists() else name
-        for name in _names(config, key)
-    ]
+    kept_as = _KEPT_AS.get(str(version_of(config)), {})
+    return [n if Path(n).exists() else kept_as.get(n, n) for n in _names(config, key)]
 
 
 def names_versioned_model(config: Config) -> bool:
-    return any(name in _VERSIONED for key in _KEYS for name in _names(config, key))
+    return any(name in _KEPT_AS["1"] for key in _KEYS for name in _names(config, key))
 
 
 def _names(config: Config, key: str) -> list[str]:

@@ -32,7 +32,7 @@ class _RunSettings(BaseModel):
     init_from: str | None
     weights_from: str | None = None
     teacher: str | list[str] | None
-    bundled_version: Literal[1, 2] = 1
+    bundled_version: Literal[1, 2, 3] = 1
     link_bias: FiniteFloat | Annotated[list[FiniteFloat], Field(min_length=1)] | None
     calibrate: StrictBool = False
     english_rules: StrictBool | None = None
