@@ -113,8 +113,8 @@ def test_a_run_keeps_the_bundled_model_that_it_began_with(spanlink, two_document
 @pytest.mark.parametrize(
     ("version", "names"),
     [
-        (1, ["large", "default_v1", "fast_v1"]),
-        (2, ["large", "default_v2", "fast"]),
+        (1, ["large_v1", "default_v1", "fast_v1"]),
+        (2, ["large_v1", "default_v2", "fast"]),
         (3, ["large", "default", "fast"]),
     ],
 )

@@ -3,7 +3,7 @@
 defaults: [default_model, _self_]
 
 weights_from: default_v1
-teacher: [large, default_v1]
+teacher: [large_v1, default_v1]
 link_bias: [-0.5, 0, 0.5, 1]
 encoder:
   segment_length: 384

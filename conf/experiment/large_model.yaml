@@ -1,5 +1,5 @@
 # @package _global_
-# How the bundled `large` model is trained. It wants the lora extra.
+# How `large_v1` is trained, from which `large_student` starts. It wants the lora extra.
 defaults:
   - override /data: ontogum
   - override /model: mba

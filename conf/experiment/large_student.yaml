@@ -2,8 +2,8 @@
 # How the bundled `large` model is trained. It wants the lora extra.
 defaults: [large_model, _self_]
 
-weights_from: large
-teacher: [large, default_v1]
+weights_from: large_v1
+teacher: [large_v1, default_v1]
 model:
   losses:
     joint: {cluster: 0, soft_cluster: 1}

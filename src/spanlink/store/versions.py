@@ -12,8 +12,8 @@ from spanlink.store.migrations import implied_value
 _KEYS = ("init_from", "weights_from", "teacher")
 # For each `bundled_version`, the names whose weights have since been replaced.
 _KEPT_AS: dict[str, dict[str, str]] = {
-    "1": {"default": "default_v1", "fast": "fast_v1"},
-    "2": {"default": "default_v2"},
+    "1": {"large": "large_v1", "default": "default_v1", "fast": "fast_v1"},
+    "2": {"large": "large_v1", "default": "default_v2"},
 }
 
 
