@@ -23,7 +23,7 @@ def accuracy():
 
 def dev():
     labels = {model: f"`{model}`" for model in MODELS}
-    labels["teacher"] = "The teacher: `large` and `default_v1`"
+    labels["teacher"] = "The teacher: `large_v1` and `default_v1`"
     labels["ensemble"] = "The ensemble of `large` and `default`"
     rows = [
         [label, record(f"bundled/{name}-ontogum-dev")["metrics"]["ontogum"]["dev"]["conll"]]

@@ -8,7 +8,7 @@ import paper_tables
 from records import markdown, record
 
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "models.md")
+PAGES = (ROOT / "README.md", *(ROOT / "docs" / f"{n}.md" for n in ("results", "models", "corpus")))
 BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 CLUSTERING = {"MBA": "ontogum-mba", "C2F-Coref, shrunk head": "ontogum-c2f"}
@@ -136,6 +136,17 @@ def heads():
     return markdown(["Head", "Accuracy", "Errors of its own", "Errors of both"], rows)
 
 
+def scaling():
+    one, two = record("scaling-speed")["metrics"]["words_a_second"].values()
+    peaks = record("scaling-memory")["metrics"]["peak_gib"]
+    rows = [
+        ["One worker", f"{one:,.0f} words a second"],
+        ["Two workers", f"{two:,.0f} words a second, {two / one:.2f}×"],
+        *([f"{int(count):,} records", f"{gib:.2f} GiB"] for count, gib in peaks.items()),
+    ]
+    return markdown(["Run", "Figure"], rows)
+
+
 def runs():
     rows = []
     for name in (*CLUSTERING.values(), *GAP.values(), "head-cost"):
@@ -163,6 +174,7 @@ TABLES = {
             gap,
             candidates,
             heads,
+            scaling,
             runs,
         ),
         *paper_tables.TABLES,
