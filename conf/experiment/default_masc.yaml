@@ -1,0 +1,14 @@
+# @package _global_
+# A round of `default` on many genres, through more layers. It wants the lora extra.
+defaults: [default_debiased, _self_]
+
+weights_from: default
+teacher: [large, default]
+encoder:
+  trained_layers: 8
+  lora: {rank: 12, alpha: 48}
+stages:
+  joint:
+    swapped: {gender: 0.2, names: 0.1}
+    unlabelled: [runs/masc.jsonl]
+    unlabelled_words: null

@@ -1,0 +1,16 @@
+# @package _global_
+# A round of `fast` on many genres, through all its layers. It wants the lora extra.
+defaults: [fast_student, _self_]
+
+weights_from: fast
+teacher: [large, default]
+encoder:
+  trained_layers: 8
+  lora: {rank: 32}
+stages:
+  joint:
+    epochs: 4
+    encoder_lr: 6.0e-4
+    other_corpora: {gap: 0.2}
+    unlabelled: [runs/masc.jsonl, gap]
+    unlabelled_words: null

@@ -1,0 +1,20 @@
+# @package _global_
+# A round of `large` on many genres, through more layers. It wants the lora extra.
+defaults: [large_student, _self_]
+
+weights_from: large
+teacher: [large, default]
+encoder:
+  trained_layers: 12
+  cache_precision: bfloat16
+  lora: {rank: 8, alpha: 32}
+stages:
+  joint:
+    epochs: 1
+    max_segments: 2
+    encoder_lr: 2.0e-4
+    task_lr: 4.0e-4
+    other_corpora: {gum: 0.05, litbank: 0.05, gap: 0.05}
+    unlabelled: [runs/masc.jsonl]
+    unlabelled_words: null
+    unlabelled_swapped: {gender: 0.3}
