@@ -1,4 +1,4 @@
-"""Write the words of MASC, from NLTK's `masc_tagged` folder, as JSON Lines for a teacher to label."""
+"""Write MASC's words, from NLTK's `masc_tagged`, as JSON Lines for a teacher to label."""
 
 import argparse
 import json
