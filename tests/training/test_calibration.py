@@ -1,4 +1,4 @@
-"""The link bias, the alignment diagnostics, and what a record holds for paired intervals."""
+"""The biases, the alignment diagnostics, and what a record holds for paired intervals."""
 
 import json
 from pathlib import Path
@@ -29,9 +29,29 @@ def test_dev_picks_the_link_bias_and_the_model_keeps_it(spanlink, quick, two_doc
     assert 100 * Counts(*lines.sum(axis=1)).f1 == pytest.approx(dev["b3"]["f1"], rel=1e-5)
 
 
+def test_dev_picks_both_biases_and_every_runtime_applies_them(spanlink, quick, two_documents):
+    biases = "link_bias=[-50,-40]", "singleton_bias=[-50,50]"  # so that only singletons can score
+    result = spanlink("train", *quick, "model.singletons=true", *biases, "record=record.json")
+    assert result.status == 0, result.err
+    record = json.loads(Path("record.json").read_text())
+    assert (record["link_bias"], record["singleton_bias"]) == (-40, 50)
+    scores = record["dev_by_singleton_bias"]
+    assert scores["-50"] == 0 < scores["50"] == record["dev_by_link_bias"]["-40"]
+    for models, precision in ("run", "float32"), ("run", "int8"), ("run run", "float32"):
+        options = "--json", "--precision", precision
+        evaluated = json.loads(spanlink("evaluate", *models.split(), two_documents, *options).out)
+        assert evaluated["conll"] == pytest.approx(scores["50"], rel=0.2)
+
+
+def test_a_singleton_bias_needs_singletons(spanlink, quick):
+    result = spanlink("train", *quick, "model.singletons=false", "singleton_bias=1")
+    assert "predicts no singletons" in result.err
+
+
+@pytest.mark.parametrize("key", ["link_bias", "singleton_bias"])
 @pytest.mark.parametrize("value", ["[]", "high", "nan"])
-def test_a_link_bias_must_be_a_number_or_some(spanlink, quick, value):
-    assert "link_bias" in spanlink("train", *quick, f"link_bias={value}").err
+def test_a_bias_must_be_a_number_or_some(spanlink, quick, key, value):
+    assert key in spanlink("train", *quick, "model.singletons=true", f"{key}={value}").err
 
 
 @torch.no_grad()

@@ -35,6 +35,7 @@ class ClusteringModel(Model):
         genres: Sequence[str],
         singletons: bool,
         link_bias: float = 0,
+        singleton_bias: float = 0,
         calibration: Calibration | None = None,
         language: str = "en",
         english_rules: bool = False,
@@ -57,6 +58,7 @@ class ClusteringModel(Model):
         self.genres = list(genres)
         self.singletons = singletons
         self.link_bias = link_bias
+        self.singleton_bias = singleton_bias
         self.calibration = calibration or Calibration()
         self.language = language
         self.english_rules = english_rules
@@ -94,6 +96,7 @@ class ClusteringModel(Model):
             TorchBackend(self),
             window=window,
             link_bias=self.link_bias,
+            singleton_bias=self.singleton_bias,
             calibration=self.calibration,
             language=self.language,
             english_rules=self.english_rules,
@@ -116,6 +119,7 @@ class ClusteringModel(Model):
             genres=self.genres,
             singletons=self.singletons,
             link_bias=self.link_bias,
+            singleton_bias=self.singleton_bias,
             calibration=self.calibration,
             language=self.language,
             english_rules=self.english_rules,

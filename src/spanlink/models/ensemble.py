@@ -27,6 +27,7 @@ class EnsembleModel(Model):
             raise SpanlinkError("an ensemble takes clustering models, other than CorefQA")
         self.models = nn.ModuleList(ranking)
         self.singletons, self.language = ranking[0].singletons, ranking[0].language
+        self._singleton_bias = ranking[0].singleton_bias
         self._english_rules = ranking[0].english_rules
         self._members = [
             Member(TorchBackend(m), m.link_bias, m.encoder.word_shape) for m in ranking
@@ -36,6 +37,7 @@ class EnsembleModel(Model):
         return Pipeline(
             Ensemble(self._members),
             window=window,
+            singleton_bias=self._singleton_bias,
             language=self.language,
             english_rules=self._english_rules,
         )

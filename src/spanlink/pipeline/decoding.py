@@ -67,13 +67,14 @@ def join(
     choices: Sequence[Choice],
     *,
     singletons: bool,
+    singleton_bias: float = 0,
     threshold: float = 0,
     constraints: Constraints | None = None,
     calibration: Calibration | None = None,
 ) -> list[Entity]:
     """Entities in text order, of the links whose score reaches `threshold`.
 
-    With `singletons`, a span in no entity stays if its mention score is positive.
+    With `singletons`, a span in no entity stays if its mention score plus the bias is positive.
     """
     constraints, calibration = constraints or Constraints(), calibration or Calibration()
     by_span = {choice.span: choice for choice in choices}
@@ -90,9 +91,8 @@ def join(
         scores = {span: score for span, score in scores.items() if score >= threshold}
         entity_of = components([*ties, *((span, links[span]) for span in scores)])
 
-    kept = [
-        c for c in by_span.values() if c.span in entity_of or (singletons and c.mention_score > 0)
-    ]
+    least_alone = -singleton_bias if singletons else math.inf
+    kept = [c for c in by_span.values() if c.span in entity_of or c.mention_score > least_alone]
     entities: dict[Span, Entity] = defaultdict(dict)
     for choice in _without_crossing(kept):
         span = choice.span

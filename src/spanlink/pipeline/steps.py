@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from typing import NamedTuple
 
 from spanlink.document import Document, Span
 from spanlink.pipeline.anchors import NameAnchors
@@ -19,6 +20,11 @@ from spanlink.store.spec import Calibration
 WINDOW = 4500  # words. The longest documents of CoNLL-2012 and LitBank fit in one
 
 
+class Biases(NamedTuple):
+    link_bias: float
+    singleton_bias: float
+
+
 @dataclass(frozen=True)
 class Pipeline:
     """Segment, encode, link, constrain and decode. A long text is linked in windows."""
@@ -27,6 +33,7 @@ class Pipeline:
     _: KW_ONLY
     window: int | None = None
     link_bias: float = 0
+    singleton_bias: float = 0
     calibration: Calibration | None = None
     language: str = "en"
     english_rules: bool = False
@@ -71,6 +78,7 @@ class Pipeline:
         entities = join(
             choices,
             singletons=singletons,
+            singleton_bias=self.singleton_bias,
             threshold=threshold,
             constraints=constraints,
             calibration=self.calibration,
@@ -80,17 +88,24 @@ class Pipeline:
         return entities
 
     def entities_by_bias(
-        self, document: Document, biases: Sequence[float], *, singletons: bool
+        self, document: Document, biases: Sequence[Biases], *, singletons: bool
     ) -> list[list[Entity]]:
-        """The entities under each link bias. A text that fits one window is linked only once."""
+        """The entities under each pair of biases. A text that fits one window is linked once."""
         if not (document.words and self.fits_one_window(document)):
-            each = (replace(self, link_bias=bias) for bias in biases)
+            each = (replace(self, **pair._asdict()) for pair in biases)
             return [pipeline.find_entities(document, singletons=singletons) for pipeline in each]
         scored = replace(self, link_bias=0).score_whole(document)
-        return [
-            join(choices, singletons=singletons, constraints=self._constraints(document, choices))
-            for choices in (choose(scored.with_link_bias(bias)) for bias in biases)
-        ]
+
+        def decode(pair: Biases) -> list[Entity]:
+            choices = choose(scored.with_link_bias(pair.link_bias))
+            return join(
+                choices,
+                singletons=singletons,
+                singleton_bias=pair.singleton_bias,
+                constraints=self._constraints(document, choices),
+            )
+
+        return list(map(decode, biases))
 
     def score_whole(self, document: Document) -> ScoredSpans:
         """The scores of all candidates, in one window however long the text."""

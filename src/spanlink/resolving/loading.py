@@ -48,7 +48,7 @@ class OnnxModel:
         self.singletons, self.language = spec.singletons, spec.language
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
-        names = ("link_bias", "calibration", "language", "english_rules")
+        names = ("link_bias", "singleton_bias", "calibration", "language", "english_rules")
         return Pipeline(self._backend, window=window, **{n: getattr(self._spec, n) for n in names})
 
     def with_threads(self, threads: int) -> "OnnxModel":

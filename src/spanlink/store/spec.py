@@ -100,6 +100,7 @@ class ClusteringSpec(ModelSpec, frozen=True):
     genres: list[str]
     singletons: bool
     link_bias: FiniteFloat = 0
+    singleton_bias: FiniteFloat = 0
     calibration: Calibration = Calibration()
     language: str = "en"
     english_rules: bool = False

@@ -17,6 +17,8 @@ from spanlink.training.data import CorefDataModule
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.stage import anonymised_corpora, other_corpora, stages_of, unlabelled_sources
 
+_Bias = FiniteFloat | Annotated[list[FiniteFloat], Field(min_length=1)] | None
+
 
 class _ScoringSettings(BaseModel, extra="forbid"):
     singletons: StrictBool
@@ -33,7 +35,8 @@ class _RunSettings(BaseModel):
     weights_from: str | None = None
     teacher: str | list[str] | None
     bundled_version: Literal[1, 2, 3] = 1
-    link_bias: FiniteFloat | Annotated[list[FiniteFloat], Field(min_length=1)] | None
+    link_bias: _Bias
+    singleton_bias: _Bias = None
     calibrate: StrictBool = False
     english_rules: StrictBool | None = None
     label: str | None

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -33,7 +34,10 @@ class Teacher:
         if (encoder := models[0].transformer_encoder) is None:
             raise SpanlinkError(f"the teacher {sources[0]} is no clustering model on a transformer")
         self.size = encoder.size
-        self._singletons = together(models).singletons
+        whole = together(models)
+        self._join = partial(
+            join, singletons=whole.singletons, singleton_bias=whole.pipeline().singleton_bias
+        )
         self._sources, self._cache_root = sources, cache_root
         self._models: dict[tuple[str, torch.device], Model] = {}
         self._scores = FeatureCache()
@@ -46,9 +50,7 @@ class Teacher:
     def label(self, documents: Sequence[Document], device: torch.device) -> list[Document]:
         logger.info("The teacher labels %d passages", len(documents))
         return [
-            document.with_clusters(
-                join(choose(self._score(document, device)), singletons=self._singletons)
-            )
+            document.with_clusters(self._join(choose(self._score(document, device))))
             for document in track(documents, "Labelling")
         ]
 

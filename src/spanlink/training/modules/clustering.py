@@ -27,11 +27,11 @@ from spanlink.settings import Config
 from spanlink.store.spec import Calibration
 from spanlink.store.versions import sources_of
 from spanlink.tasks import task_of
+from spanlink.training.biases import choose_biases, set_biases
 from spanlink.training.distillation import Teacher
 from spanlink.training.encoders import encoder_for, reader_for
 from spanlink.training.evaluation import Shares
 from spanlink.training.examples import Example
-from spanlink.training.metrics import TaskMetric
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.stage import other_corpora
 from spanlink.training.starting import borrow_weights, trained_model
@@ -75,8 +75,7 @@ class ClusteringModule(SystemModule):
             )
             for source in sources_of(config, "weights_from"):
                 borrow_weights(model, source)
-        if isinstance(link_bias := config.get("link_bias"), int | float):
-            model.link_bias = link_bias
+        set_biases(model, config)
         _set_language(model, config)
         super().__init__(model, config, stage)
         self.save_hyperparameters()
@@ -136,24 +135,11 @@ class ClusteringModule(SystemModule):
 
     def calibrate(self, dev: Sequence[Document]) -> dict[str, Any]:
         self.eval()
-        found: dict[str, Any] = {}
-        if isinstance(biases := self.config.get("link_bias"), list):
-            found |= self._choose_link_bias(dev, biases)
+        found = choose_biases(self.model, self.config, dev)
         if self.config.get("calibrate"):
             self.model.calibration = fit_calibration(self.model.pipeline(), dev)
             found["calibration"] = self.model.calibration.model_dump()
         return found
-
-    def _choose_link_bias(self, dev: Sequence[Document], biases: list[float]) -> dict[str, Any]:
-        task, pipeline = task_of(dev, **self.config["scoring"]), self.model.pipeline()
-        metrics = [TaskMetric(task, sync_on_compute=False) for _ in biases]
-        for key in dev:
-            found = pipeline.entities_by_bias(key, biases, singletons=self.model.singletons)
-            for metric, entities in zip(metrics, found, strict=True):
-                metric.update(key=key, response=key.with_clusters(entities))
-        scores = {b: m.compute()[task.headline] for b, m in zip(biases, metrics, strict=True)}
-        self.model.link_bias = max(scores, key=lambda bias: (scores[bias], -abs(bias)))
-        return {"link_bias": self.model.link_bias, "dev_by_link_bias": scores}
 
     def alignments(self, documents: Sequence[Document]) -> dict[str, Any]:
         return inspect_alignments(self.model, documents)
