@@ -9,9 +9,16 @@ defaults:
 
 for_task: clusters
 init_from: large
-link_bias: [-0.5, 0, 0.5, 1]
+link_bias: [-1.5, -1, -0.5, 0, 0.5]
+singleton_bias: [0, 0.25, 0.5, 0.75, 1]
 encoder:
   lora: {rank: 32}
 stages:
   warm_up: {epochs: 0}
   joint: {epochs: 3, max_segments: 3, random_crops: true, encoder_lr: 3.0e-4, task_lr: 7.0e-4}
+  whole: # a piece holds no far pairs, and so cannot teach which of them to keep apart
+    epochs: 3
+    max_segments: null
+    encoder_lr: 2.0e-4
+    task_lr: 4.0e-4
+    losses: ${model.losses.joint}
