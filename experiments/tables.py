@@ -31,6 +31,7 @@ def splits():
 
 def headline():
     scores_of, best = bundled_tables.scores_of, record("gap-best")["metrics"]["gap"]["test"]
+    on_litbank = litbank_scores("best")["test"]
     rows = [
         [f"`{model}`, OntoGUM test", "CoNLL F1", scores_of(model, "ontogum", "int8")["conll"]]
         for model in bundled_tables.MODELS
@@ -40,7 +41,7 @@ def headline():
             [f"`{model}`, GAP test", "F1", by_both_rules(scores_of(model, "gap", "int8"))]
             for model in ("large", "default")
         ),
-        ["MBA, LitBank fold 0 test", "CoNLL F1", litbank_scores()["test"]["conll"]],
+        ["`experiment=litbank_best`, LitBank fold 0 test", "CoNLL F1", on_litbank["conll"]],
         ["`experiment=gap_best`, GAP test", "F1", by_both_rules(best)],
     ]
     return markdown(["System and data", "Metric", "Score"], rows)
@@ -50,12 +51,16 @@ def by_both_rules(scores):
     return "{nested:.1f} ({alias:.1f} by `alias`)".format(**scores["overall_by_rule"])
 
 
-def litbank_scores():
-    return record("litbank-mba")["metrics"]["litbank"]
+def litbank_scores(name):
+    return record(f"litbank-{name}")["metrics"]["litbank"]
 
 
 def litbank():
-    return cluster_table(("MBA", *item) for item in litbank_scores().items())
+    return cluster_table(
+        (label, split, scores)
+        for label, name in (("MBA", "mba"), ("`litbank_best`", "best"))
+        for split, scores in litbank_scores(name).items()
+    )
 
 
 def other_corpora():
