@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 PEER := .venv-fastcoref
+UDAPI := .venv-udapi
 # The sample and CoNLL-2012 have recipes of their own.
 RECIPE := $(if $(filter-out sample conll2012,$(DATA)),experiment=tables)
 export RUNS ?= runs/paper-$(or $(DATA),sample)
@@ -24,8 +25,10 @@ else
 	@status=0; \
 	$(BIN)/spanlink train -m --config-dir experiments +sweep=table$(or $(TABLE),1) \
 		data=$(or $(DATA),sample) $(RECIPE) "run_dir=$$RUNS" $(ARGS) || status=$$?; \
+	set -- "$$RUNS"/mba/none/*/details.json; \
+	if [ -e "$$1" ]; then set -- "$$RUNS/mba/none" "$$RUNS"; else set -- "$$RUNS"; fi; \
 	[ $$status -lt 128 ] && \
-	$(BIN)/spanlink report "$$RUNS/mba/none" "$$RUNS" --output "$$RUNS/report" && exit $$status
+	$(BIN)/spanlink report "$$@" --output "$$RUNS/report" && exit $$status
 endif
 
 ablate: ## MBA beside its ablations (Table 4): make ablate [DATA=ontogum]
@@ -34,7 +37,7 @@ ablate: ## MBA beside its ablations (Table 4): make ablate [DATA=ontogum]
 dashboard: $(READY) ## Save the wandb workspace: make dashboard ARGS='ENTITY [PROJECT]'
 	$(BIN)/python experiments/dashboard.py $(ARGS)
 
-test: $(READY) ## Run all but the slow tests; ARGS go to pytest
+test: $(READY) $(UDAPI)/.installed ## Run all but the slow tests; ARGS go to pytest
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-all: ## Run the slow tests too
@@ -49,7 +52,7 @@ lint: $(READY) ## Run ruff, mypy and import-linter
 bench: $(READY) $(PEER)/.installed ## Time the bundled models and fastcoref
 	$(BIN)/python experiments/speed.py $(PEER)/bin/python $(ARGS)
 
-tables: $(READY) ## Rewrite the docs' tables from experiments/results
+tables: $(READY) ## Rewrite the docs' tables and plot from experiments/results
 	$(BIN)/python experiments/tables.py
 
 $(READY): requirements.txt pyproject.toml
@@ -60,4 +63,9 @@ $(READY): requirements.txt pyproject.toml
 $(PEER)/.installed: experiments/fastcoref-requirements.txt
 	$(PYTHON) -m venv $(PEER)
 	$(PEER)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+$(UDAPI)/.installed:
+	$(PYTHON) -m venv $(UDAPI)
+	$(UDAPI)/bin/pip install --quiet udapi==0.5.2
 	@touch $@

@@ -18,6 +18,8 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
+bert: google-bert/bert-base-cased # the encoder of ablation=bert, and of the tables' rows on BERT
+defining_overrides: [] # what makes a row or an ablation what its label says. These beat yours
 for_task: null # which models the recipe suits: clusters or pronouns. null: any
 seed: 0
 init_from: null # a trained model to start from. It keeps its own `encoder` and `model.network`
@@ -26,9 +28,10 @@ teacher: null # a trained model, or a list of them, that labels a stage's `unlab
 bundled_version: 5 # of the bundled models in the three keys above. A run keeps the one it began with
 link_bias: null # added to each link's score against the dummy's. A list: dev picks one after training
 singleton_bias: null # added to an unlinked span's mention score, which keeps it if above 0. Or a list
-calibrate: false # fit the scores of mentions on dev, after training
+calibrate: null # fit the scores of mentions on dev, after training. null: if those of init_from were
 english_rules: null # decoding keeps apart what cannot be one, and reads dialogue. null: as init_from
 label: null # the system's name in reports. null: the model's
+allow_seen: false # score even documents that init_from, weights_from or a teacher trained on
 zero_shot: null # another corpus, such as gap, on whose test split the model is scored as well
 run_dir: null # null: runs/MODEL-DATA-TIME. A folder that holds this same run resumes it
 cache_dir: null # for frozen features. null: the user's cache folder
@@ -38,7 +41,7 @@ record: null # a JSON file to write with the scores, config, commit, hardware an
 scoring:
   singletons: true # whether one-mention entities count, in key and response alike
   match: exact # when a response's mention is a key's: exact, partial or head
-  gap_rule: alias # when a mention stands for GAP's A or B: alias, overlap, nested or exact
+  gap_rule: nested # when a mention stands for GAP's A or B: nested, alias, overlap or exact
 
 hydra: # runs make their own folders
   output_subdir: null

@@ -165,4 +165,9 @@ if __name__ == "__main__":
     print(found := CHECKS[arguments.check](arguments.model))
     if arguments.record:
         config = {"model": arguments.model, "short_window": SHORT_WINDOW}
-        recorder.write(arguments.record, metrics={arguments.check: found}, config=config)
+        recorder.write(
+            arguments.record,
+            metrics={arguments.check: found},
+            config=config,
+            models=[arguments.model],
+        )

@@ -9,7 +9,7 @@ from pathlib import Path
 import spacy
 
 from spanlink.corpora import SPLITS, load_split
-from spanlink.files import write_text
+from spanlink.writing import write_text
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

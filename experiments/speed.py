@@ -10,14 +10,12 @@ import time
 from pathlib import Path
 from statistics import median
 
-from matplotlib.figure import Figure
-
 from spanlink.corpora import load_split
 from spanlink.corpora.download import data_folder
 from spanlink.formats import write_documents
 from spanlink.reports.record import Recorder
 
-from bundled_tables import MODELS, scores_of, words_per_second
+from bundled_tables import MODELS
 from texts import as_written
 
 WORKER = Path(__file__).with_name("speed_worker.py")
@@ -78,29 +76,12 @@ def run_once(arguments):
     return time.perf_counter() - began
 
 
-def plot(figures, path):
-    """Each model's speed against the recorded F1 of the same int8 configuration."""
-    figure = Figure(figsize=(6, 3.4), layout="constrained")
-    axes = figure.add_subplot(xlabel="Words a second", ylabel="CoNLL F1 on OntoGUM test")
-    for system, found in figures.items():
-        speed = words_per_second(found["documents"])
-        if system == "fastcoref":
-            axes.axvline(speed, color="grey", linestyle="--", label="fastcoref; F1 not measured")
-        elif system in MODELS:
-            axes.scatter(speed, scores_of(system, "ontogum", "int8")["conll"], label=system)
-    axes.set_xlim(left=0)
-    axes.margins(y=0.4)
-    axes.legend()
-    figure.savefig(path, dpi=100)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer_python", help="the Python of an environment that has fastcoref")
     parser.add_argument("--models", nargs="+", default=MODELS)
     parser.add_argument("--passes", type=int, default=5)
     parser.add_argument("--earlier", type=Path, help="another checkout, whose models are timed too")
-    parser.add_argument("--plot", type=Path, help="draw speed against F1 here")
     parser.add_argument("--record", type=Path, help="write a JSON record here")
     arguments = parser.parse_args()
 
@@ -126,17 +107,19 @@ def main():
     ]
     growing = {name: texts[name] for name in GROWING if name in texts}
     metrics = {
-        "systems": (figures := medians(passes)),
+        "systems": medians(passes),
         "growth": {model: measure(*runs[model], growing) for model in arguments.models},
         "command_seconds": command_seconds(),
     }
     print(json.dumps(metrics, indent=2))
     if arguments.record:
         recorder.write(
-            arguments.record, metrics=metrics, config={"models": arguments.models}, passes=passes
+            arguments.record,
+            metrics=metrics,
+            config={"models": arguments.models},
+            models=arguments.models,
+            passes=passes,
         )
-    if arguments.plot:
-        plot(figures, arguments.plot)
 
 
 if __name__ == "__main__":

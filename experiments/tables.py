@@ -1,10 +1,11 @@
-"""Rewrite each `<!-- table NAME -->` block of the docs from the records in results/."""
+"""Rewrite each `<!-- table NAME -->` block of the docs, and their plot, from results/."""
 
 import re
 from pathlib import Path
 
 import bundled_tables
 import paper_tables
+import speed_plot
 from records import markdown, record
 
 ROOT = Path(__file__).parents[1]
@@ -185,3 +186,4 @@ def filled(text):
 if __name__ == "__main__":
     for page in PAGES:
         page.write_text(filled(page.read_text("utf-8")), "utf-8")
+    speed_plot.draw(ROOT / "docs" / "speed.png")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from spanlink.files import write_text
 from spanlink.inference import load_model
+from spanlink.writing import write_text
 from support import ROOT
 
 

@@ -5,7 +5,7 @@ trained_layers: null # the rest, below them, are frozen and cached. null: train 
 cache_precision: float32 # of the frozen layers' work. bfloat16 is faster where it is native
 dropout: null # null: the encoder's own
 attention_dropout: null # 0 is much faster on a CPU
-lower_case: null # null: the tokenizer's own. false: keep capitals, if the vocabulary has them
+lower_case: auto # as the tokenizer's files say, or else by its vocabulary. null: as transformers does
 speaker_names: false # insert "Name:" where the speaker changes. marked: between two mask tokens
 pooling: mean # a word's vector: the mean of its subwords, or the first
 standardise: false # scale each dimension to mean 0 and variance 1

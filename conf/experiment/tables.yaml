@@ -10,7 +10,6 @@ defaults:
 
 for_task: clusters
 link_bias: [-0.5, 0, 0.5, 1, 1.5, 2, 3]
-scoring: {gap_rule: nested} # the rule that the papers' figures compare with
 encoder:
   segment_length: 512
   dropped_layers: 4

@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
   - override /model: c2f
-  - override /encoder: bert
   - _self_
+defining_overrides: [encoder=bert, 'encoder.name=\${bert}']
 label: c2f on BERT

@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
   - override /model: c2f
-  - override /encoder: lstm
   - _self_
+defining_overrides: [encoder=lstm]
 label: c2f on the LSTM

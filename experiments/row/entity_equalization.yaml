@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
   - override /model: entity_equalization
-  - override /encoder: bert
   - _self_
+defining_overrides: [encoder=bert, 'encoder.name=\${bert}']
 label: entity_equalization on BERT

@@ -3,16 +3,20 @@
 Spans are half-open everywhere in the package.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from html import unescape
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from spanlink.errors import SpanlinkError
 from spanlink.limits import MAX_NESTING, MAX_WORDS, require_within
 from spanlink.treebank import WORD, Mention, Treebank
+
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|s|em|strong|span|font|mark|su[bp]|abbr|cite)\b[^<>]*>")
 
 
 class Span(NamedTuple):
@@ -64,7 +68,7 @@ class Document:
     """A text split into words, and its entities as clusters of word spans."""
 
     id: str
-    words: tuple[str, ...]
+    words: tuple[str, ...]  # as a reader sees them: `text` may have "AT&amp;T" for "AT&T"
     clusters: tuple[Cluster, ...] = ()
     sentence_starts: tuple[int, ...] = ()
     speakers: tuple[str, ...] = ()  # one for each word, "" if unknown; or none at all
@@ -150,18 +154,34 @@ class Document:
             return " "
         return self.text[self.offsets[word - 1].end : self.offsets[word].start]
 
+    def is_spaced(self, word: int) -> bool:
+        """Whether a reader sees a space between a word and the one before it."""
+        gap = self.space_before(word)
+        if gap in ("", " "):
+            return bool(gap)
+        ends_in_hyphen = self.words[word - 1] == "-" and gap.lstrip(" ")[:1] in ("\r", "\n")
+        if ends_in_hyphen and word > 1 and not self.space_before(word - 1):  # "well-⏎known"
+            return self.words[word] in ("and", "or")
+        return any(map(str.isspace, unescape(_INLINE_TAG.sub("", gap)).replace("<", " ")))
+
     def spelled(self, words: Span) -> str:
         """The words as the text spaces them, without the line breaks and markup between them."""
-        gaps = (self.space_before(word) for word in range(words.start + 1, words.end))
-        spaces = ("", *(" " if any(map(str.isspace, gap)) else "" for gap in gaps))
-        return "".join(map(str.__add__, spaces, self.words[slice(*words)]))
+        spaces = (" " if self.is_spaced(word) else "" for word in range(words.start + 1, words.end))
+        return "".join(map(str.__add__, ("", *spaces), self.words[slice(*words)]))
 
     def label_at(self, word: int) -> Span | None:
-        """The words from here on that spell their own speaker's name, if a colon follows."""
+        """The words from here on that name their own speaker, as a transcript's label does.
+
+        A colon follows them, or else they open a line and no word follows them directly.
+        """
         name = self.speakers[word].replace(" ", "") if self.speakers else ""
         for end in range(word + 1, min(word + len(name) + 1, len(self.words))):
-            if self.words[end] == ":" and "".join(self.words[word:end]) == name:
-                return Span(word, end)
+            if "".join(self.words[word:end]) == name:
+                before = self.space_before(word) if word else "\n"
+                opens_line = bool(self.offsets) and ("\n" in before or "\r" in before)
+                stands_apart = self.words[end] in (".", "(") or self.space_before(end) not in " "
+                is_label = self.words[end] == ":" or (opens_line and stands_apart)
+                return Span(word, end) if is_label else None
         return None
 
     def characters_of(self, words: Span) -> Span:

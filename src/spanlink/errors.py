@@ -12,11 +12,11 @@ class SpanlinkError(Exception):
 
 
 class FileError(SpanlinkError):
-    """A fault at a known place in a file."""
+    """A fault at a known place in a file. It holds the path as text, which unpickles anywhere."""
 
-    def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
-        super().__init__(path, cause, line)
-        self.path, self.cause, self.line = path, cause, line
+    def __init__(self, path: Path | str, cause: str, line: int | None = None) -> None:
+        super().__init__(str(path), cause, line)
+        self.path, self.cause, self.line = str(path), cause, line
 
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}:{self.line}"
@@ -55,7 +55,7 @@ def stop(error: SpanlinkError) -> None:
 
 @contextmanager
 def reporting_to(
-    on_fault: OnFault, path: Path | None = None, line: int | None = None
+    on_fault: OnFault, path: Path | str | None = None, line: int | None = None
 ) -> Iterator[None]:
     """Hand over any error of ours. One that names no file gets `path` and `line`."""
     try:

@@ -1,34 +1,29 @@
-"""Reading text as people save it, and writing files that appear whole or not at all."""
+"""Reading files as text: UTF-8, or what a byte-order mark or the user says."""
 
+import codecs
 import gzip
 import hashlib
 import io
 import json
-import logging
-import math
 import os
 import re
-import shutil
-import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from pathlib import Path
-from tempfile import gettempdir
 from typing import IO, Any, TextIO
 
-from spanlink.errors import FileError, OnFault, stop
+import webencodings
+
+from spanlink.errors import FileError
 from spanlink.limits import MAX_LINE_LENGTH
 
-logger = logging.getLogger(__name__)
-
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_MAX_MESS = 0.2  # the library's own
-_SAMPLE_BYTES = 2**22
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
-_ADVICE = "save it as UTF-8, or name its encoding with --encoding"
+# Bytes that are no text are read as half a surrogate pair, which no text has. So a reader can skip
+# their record and go on. A NUL is the sign of a binary file, or of UTF-16 without its mark.
+codecs.register_error("spanlink.mark", lambda error: ("\udcff", error.end))
+UNDECODED = re.compile("[\0\udcff]")
+_LINE_END = re.compile(r"\r\r?\n|\r|\n")
 
 
 def cache_folder() -> Path:
@@ -42,43 +37,6 @@ def stem_of(path: Path) -> str:
     return stem.encode(errors="replace").decode()
 
 
-@contextmanager
-def opened(path: Path, encoding: str | None, stream: IO[bytes] | None = None) -> Iterator[TextIO]:
-    """The text of a file, which may be gzipped, or of a `stream` that goes by that name."""
-    try:
-        raw: Any = stream or (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb")
-        with io.BufferedReader(raw, _SAMPLE_BYTES) if stream is None else raw as file:
-            encoding = encoding or _encoding_of(_whole_characters(file.peek()), path)
-            yield io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
-    except UnicodeError as error:  # UTF-16 and UTF-32 have no escape for a bad byte
-        raise FileError(path, f"not valid {encoding} text; {_ADVICE}") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise FileError(
-            path, f"cannot be read: {getattr(error, 'strerror', '') or error}"
-        ) from error
-
-
-def _encoding_of(sample: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes  # the light commands never read a file
-
-    matches = from_bytes(
-        sample, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    )
-    # Code and columns look messy to the library, which would then take sound UTF-8 for another.
-    sure = (m for m in matches if m.bom or (m.encoding == "utf_8" and "\0" not in str(m)))
-    if (match := next(chain(sure, (m for m in matches if m.chaos < _MAX_MESS)), None)) is None:
-        raise FileError(path, f"not text in UTF-8, UTF-16 or Windows-1252; {_ADVICE}")
-    if match.encoding == "cp1252":
-        logger.warning("%s is not UTF-8; reading it as Windows-1252", path)
-    return match.encoding
-
-
-def _whole_characters(start: bytes) -> bytes:
-    """A long file's start, or what has come through a pipe, may end within a character."""
-    ends = range(len(start) // 4 * 4, 0, -4) if len(start) >= io.DEFAULT_BUFFER_SIZE // 2 else ()
-    return start[: next((end for end in ends if start[end - 1] < 0x80), len(start))]
-
-
 def read_text(
     path: Path,
     encoding: str | None = None,
@@ -87,37 +45,93 @@ def read_text(
     stream: IO[bytes] | None = None,
 ) -> str:
     """All of a file, with its own line ends, unless it has more characters than `limit`."""
-    with opened(path, encoding, stream) as file:
-        text = file.read(limit + 2).removeprefix("\ufeff").rstrip("\x1a")
-    _require_within(limit, text, path, None)
-    if undecoded := _UNDECODED.search(text):
-        raise _undecoded(file, path, text.count("\n", 0, undecoded.start()) + 1)
+    text = read_marked_text(path, encoding, limit=limit, stream=stream)
+    if line := next(undecoded_lines(text), None):
+        raise undecoded(path, encoding, line)
     return text
 
 
-def numbered_lines(
+def read_marked_text(
     path: Path,
-    encoding: str | None = None,
-    on_fault: OnFault = stop,
+    encoding: str | None,
+    *,
+    limit: int = MAX_LINE_LENGTH,
     stream: IO[bytes] | None = None,
-) -> Iterator[tuple[int, str]]:
+) -> str:
+    """Like `read_text`, but bytes that are no text stay in it, as matches of `UNDECODED`."""
+    with _opened(path, encoding, stream) as file:
+        text = file.read(limit + 2).removeprefix("\ufeff").rstrip("\x1a")
+    _require_within(limit, text, path, None)
+    return text
+
+
+def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Each line without its end, in constant memory."""
-    number, previous = 0, ""
-    with opened(path, encoding, stream) as file:
+    for number, line in marked_lines(path, encoding):
+        if UNDECODED.search(line):
+            raise undecoded(path, encoding, number)
+        yield number, line
+
+
+def marked_lines(
+    path: Path, encoding: str | None, stream: IO[bytes] | None = None
+) -> Iterator[tuple[int, str]]:
+    """Like `numbered_lines`, but bytes that are no text stay in them, as matches of `UNDECODED`."""
+    number, ended_in_return = 0, False
+    with _opened(path, encoding, stream) as file:
         for raw in iter(partial(file.readline, MAX_LINE_LENGTH + 2), ""):
             # A CRLF that was converted once more ends one line, not two.
-            is_rest, previous = previous.endswith("\r") and raw == "\r\n", raw
+            is_rest, ended_in_return = ended_in_return and raw == "\r\n", raw.endswith("\r")
             if not is_rest:
                 line, number = raw.rstrip("\r\n\x1a"), number + 1
                 _require_within(MAX_LINE_LENGTH, line, path, number)
-                if _UNDECODED.search(line):
-                    on_fault(_undecoded(file, path, number))
-                else:
-                    yield number, line.removeprefix("\ufeff")  # joined files keep their marks
+                yield number, line.removeprefix("\ufeff")  # joined files keep their marks
 
 
-def _undecoded(file: TextIO, path: Path, line: int) -> FileError:
-    return FileError(path, f"not valid {file.encoding.replace('_', '-')} text; {_ADVICE}", line)
+def first_lines(lines: Iterator[tuple[int, str]], count: int) -> list[tuple[int, str]]:
+    """Take a sample of up to `count` lines. It ends early once it has a million characters."""
+    sample, size = [], 0
+    for number, line in lines:
+        sample.append((number, line))
+        size += len(line)
+        if len(sample) == count or size > 10**6:
+            break
+    return sample
+
+
+def undecoded_lines(text: str) -> Iterator[int]:
+    """The line of each match of `UNDECODED`."""
+    line, position = 1, 0
+    for found in UNDECODED.finditer(text):
+        line += len(_LINE_END.findall(text, position, position := found.start()))
+        yield line
+
+
+def undecoded(path: Path, encoding: str | None, line: int) -> FileError:
+    """The error for a line with bytes that are no text."""
+    advice = "save it as UTF-8, or name its encoding with --encoding"
+    return FileError(path, f"not valid {(encoding or 'utf-8').upper()} text; {advice}", line)
+
+
+@contextmanager
+def _opened(path: Path, encoding: str | None, stream: IO[bytes] | None) -> Iterator[TextIO]:
+    """The text of a file, which may be gzipped, or of a `stream` that goes by that name."""
+    try:
+        codec = codecs.lookup(encoding or "utf-8")
+    except LookupError as error:
+        raise FileError(path, f"cannot be read in the unknown encoding {encoding!r}") from error
+    try:
+        file: Any = stream or (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb")
+        with file:
+            if not codec.name.startswith("utf-32"):  # whose mark begins like that of UTF-16
+                named = webencodings.Encoding(codec.name, codec)
+                codec = webencodings.decode(file.peek(4)[:4], named)[1].codec_info
+            yield io.TextIOWrapper(file, codec.name, errors="spanlink.mark", newline="")
+    except UnicodeError as error:  # "utf-16" and "utf-32" want a mark
+        raise FileError(path, f"not valid {codec.name} text: {error}", 1) from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", "") or error
+        raise FileError(path, f"cannot be read: {cause}") from error
 
 
 def _require_within(limit: int, text: str, path: Path, line: int | None) -> None:
@@ -149,72 +163,3 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(content := parse_json(read_text(path), path), dict):
         raise FileError(path, "expected a JSON object")
     return content
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, for a file or a folder, that takes `path`'s place on success.
-
-    A symbolic link and a file's mode stay. A pipe or a device is written to in the end.
-    """
-    is_special = os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110
-    target = Path(gettempdir(), "spanlink") if is_special else Path(os.path.realpath(path))
-    temporary = target.parent / f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.part"
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if is_special or target.is_file():  # so that a private file is never readable meanwhile
-            temporary.touch(0o600)
-        yield temporary
-        if is_special:
-            with temporary.open("rb") as content, path.open("wb") as special:
-                shutil.copyfileobj(content, special)
-            return
-        if temporary.is_dir() and target.is_dir():
-            shutil.rmtree(target)
-        elif target.is_file():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        raise FileError(path, f"cannot be written: {error.strerror or error}") from error
-    finally:
-        remove(temporary)
-
-
-def is_unfinished(path: Path) -> bool:
-    """Whether it is one of `replacing`'s temporary paths."""
-    return bool(re.fullmatch(r"\..+\.[0-9a-f]{8}\.part", path.name))
-
-
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    elif path.exists():
-        path.unlink()
-
-
-@contextmanager
-def locked(path: Path, *, may_wait: bool = True) -> Iterator[None]:
-    """Wait until no other process is building `path`, and keep them out meanwhile."""
-    from filelock import FileLock, Timeout  # slow to load
-
-    lock = FileLock(path.with_name(f".{path.name}.lock"))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=may_wait)
-    except Timeout as error:
-        raise FileError(path.parent, "is in use by another command") from error
-    except OSError as error:
-        raise FileError(path.parent, f"cannot be written: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
-
-
-def write_json(path: Path, content: object) -> None:
-    write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")

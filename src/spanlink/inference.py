@@ -14,7 +14,8 @@ from spanlink.models.model import Model
 from spanlink.models.storage import BUILDING, load_whole, save_model
 from spanlink.resolving.loading import OnnxModel, Predictor, default_threads, graphs_name
 from spanlink.store.cache import open_cached
-from spanlink.store.model_folders import ONNX, open_model_folder, refuse_to_overwrite
+from spanlink.store.guard import check_new_folder
+from spanlink.store.model_folders import ONNX, open_model_folder
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ def export_model(
     onnx: bool = False,
 ) -> None:
     """Write a model into a new or empty folder."""
-    refuse_to_overwrite(path := Path(folder).expanduser())
+    check_new_folder(path := Path(folder).expanduser())
     if compact or base:
         save_compact(model, path, base)
     elif not onnx:

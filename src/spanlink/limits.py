@@ -5,6 +5,7 @@ from spanlink.errors import SpanlinkError
 MAX_WORDS = 2_000_000  # in a document
 MAX_CHARACTERS = 10_000_000  # in a document's raw text
 MAX_LINE_LENGTH = 100_000_000  # characters: a line of JSON holds a whole document
+MAX_DOCUMENT_SIZE = 200_000_000  # characters in the rows of one document, with all their columns
 MAX_NESTING = 1000  # mentions that hold one word
 
 

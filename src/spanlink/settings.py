@@ -27,7 +27,9 @@ def checking(section: str) -> Iterator[None]:
 
 def corpus_options(config: Config) -> dict[str, Any]:
     """Those keys of `data` that the corpus's reader takes."""
-    return {k: v for k, v in config["data"].items() if k not in ("name", "recipe", "language")}
+    data = config["data"]
+    unread = ("name", "recipe", "language", *(() if data["name"] == "files" else ["encoding"]))
+    return {key: value for key, value in data.items() if key not in unread}
 
 
 def flatten(nested: Mapping[str, Any], separator: str = "/") -> Iterator[tuple[str, Any]]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from spanlink.document import Document, GapAnswer
-from spanlink.files import write_text
 from spanlink.formats import write_documents
 from spanlink.formats.gap import format_answers
 from spanlink.scoring import gap
@@ -24,6 +23,7 @@ from spanlink.scoring.clusters import (
 from spanlink.scoring.matching import require_match
 from spanlink.scoring.metrics import METRICS, Counts
 from spanlink.settings import flatten
+from spanlink.writing import write_text
 
 if TYPE_CHECKING:
     from spanlink.scoring.bootstrap import Tally
@@ -58,6 +58,11 @@ class Task(ABC):
     @abstractmethod
     def method(self) -> str:
         """The settings under which responses are scored, in words."""
+
+    @property
+    def named_settings(self) -> dict[str, Any]:
+        """What `--json` says beside the scores."""
+        return {}
 
     def tally(self, pairs: Sequence[tuple[Document, Document]]) -> "Tally":
         """The counts of each key and its response, for the bootstrap."""
@@ -172,6 +177,10 @@ class PronounTask(Task):
     def method(self) -> str:
         return f"mentions matched to A and B by the {self.rule} rule"
 
+    @property
+    def named_settings(self) -> dict[str, Any]:
+        return {"rule": self.rule}
+
     def details(self, responses: Sequence[Document], setting: str) -> dict[str, Any]:
         from spanlink.scoring.bootstrap import gap_intervals  # numpy is slow to load
 
@@ -201,6 +210,14 @@ class AnswersTask(PronounTask):
     """For a system that gave a table of answers, and no clusters."""
 
     labels: Mapping[str, gap.Labels]
+
+    @property
+    def method(self) -> str:
+        return "answers as given"
+
+    @property
+    def named_settings(self) -> dict[str, Any]:
+        return {}
 
     def score(self, key: Sequence[Document], response: Sequence[Document]) -> Scores:
         return gap.score_gap(key=key, response=self.labels)

@@ -23,6 +23,7 @@ class Mention(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Treebank:
     lines: Sequence[str]  # the document's own, to write back
+    fields: Sequence[str]  # of `Entity=`, as the latest `global.Entity` of its file declares them
     n_words: int
     nodes: Sequence[Node]  # in text order
     parents: Mapping[Node, Node | None]  # of the words. None above a root

@@ -101,7 +101,7 @@ def test_score_compares_words_unless_told_not_to(spanlink):
 def test_convert_keeps_documents_and_never_overwrites_its_input(spanlink, two_documents):
     assert spanlink("convert", two_documents, "a.conllu").status == 0
     assert read_documents("a.conllu") == read_documents(two_documents)
-    assert "is also the input" in spanlink("convert", "a.conllu", "./a.conllu").err
+    assert "is also an input" in spanlink("convert", "a.conllu", "./a.conllu").err
     assert "unknown format" in spanlink("convert", "a.conllu", "a.xyz").err
 
 
@@ -110,9 +110,9 @@ def test_convert_keeps_documents_and_never_overwrites_its_input(spanlink, two_do
     [
         (["absent", "sample"], "absent: no such model folder"),
         ([".", "sample"], "not a model folder"),
-        (["absent", "ontogun"], "neither a file nor one of the corpora"),
-        (["absent", "sample", "--split", "val"], "unknown split 'val'"),
-        (["absent", "conll2012"], "needs a licence"),
+        (["fast", "ontogun"], "neither a file nor one of the corpora"),
+        (["fast", "sample", "--split", "val"], "unknown split 'val'"),
+        (["fast", "conll2012"], "needs a licence"),
     ],
 )
 def test_evaluate_names_what_is_missing(spanlink, arguments, message):
@@ -138,3 +138,17 @@ def test_evaluate_records_the_counts_that_a_run_does(spanlink, quick):
     assert spanlink("evaluate", "run", "sample", "--record", "later.json").status == 0
     own, later = (json.loads(Path(f"{name}.json").read_text()) for name in ("run", "later"))
     assert later["counts"] == {"sample-test": own["counts"]["sample-test"]}
+
+
+@pytest.mark.parametrize("module", ["rich", "spanlink.document", "hydra", "torch._C", "torch.nn"])
+def test_ctrl_c_during_start_up_prints_no_traceback(quick, module):
+    program = (
+        "import signal, sys\n"
+        f"sys.addaudithook(lambda event, names: event == 'import' and names[0] == {module!r} "
+        "and signal.raise_signal(signal.SIGINT))\n"
+        "from spanlink.cli.main import main\nsys.exit(main())"
+    )
+    done = subprocess.run([sys.executable, "-c", program, "train", *quick], capture_output=True)
+    assert done.stderr.decode().splitlines()[-1] == "spanlink: interrupted"
+    assert b"Traceback" not in done.stderr
+    assert done.returncode == 130

@@ -103,7 +103,7 @@ def test_compose_finds_further_configs():
     ("overrides", "message"),
     [
         (["model=e2e", "ablation=bert"], "the encoder is an LSTM"),
-        (["ablation=bert", "encoder.name=mine"], "ablation=bert has no effect"),
+        (["ablation=bert", "encoder=bert"], "ablation=bert has no effect"),
         (["experiment=default_model", "ablation=no_refinement"], "already decide"),
         (["model=e2e", "encoder.lora.rank=4"], "no effect on the LSTM"),
         (["init_from=default", "encoder=bert"], "keeps its own, FacebookAI/roberta-base"),

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -11,8 +12,10 @@ import pytest
 from distributed import LocalCluster
 
 from spanlink.corpora import load_split
+from spanlink.resolving import shards as shard_jobs
 
 N_RECORDS = 240
+ON_LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
 
 
 @pytest.fixture
@@ -85,7 +88,49 @@ def test_a_killed_workers_shards_are_redone(arguments, undisturbed):
 
 
 def test_a_scheduler_of_the_users_own(spanlink, arguments, undisturbed):
-    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+    with LocalCluster(n_workers=1, processes=False, **ON_LOOPBACK) as cluster:
         spanlink(*arguments, "--output-dir", "out", "--scheduler", cluster.scheduler_address)
     assert joined() == undisturbed
+
+
+def test_a_rerun_names_the_skipped_records_again(spanlink, arguments):
+    for _ in range(2):
+        result = spanlink(*arguments, "--output-dir", "out")
+        assert "skipped in.jsonl:8" in result.err
+        assert result.status == 1
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl"])
+def test_an_input_that_moved_is_another(spanlink, arguments, name):
+    Path("texts/jan").mkdir(parents=True)
+    Path("texts/jan", name).write_text('{"text": "Hi"}')
+    command = "predict", "texts", *arguments[2:], "--output-dir", "out"
+    assert spanlink(*command).status == 0
+    Path("texts/jan").rename("texts/feb")
+    assert "another input" in spanlink(*command).err
+
+
+@pytest.mark.parametrize(("n_failures", "message"), [(2, "all shards are in"), (9, "gave up")])
+def test_a_failed_shard_is_tried_again(spanlink, arguments, monkeypatch, n_failures, message):
+    Path("in.jsonl").write_text('{"text": "Hi"}')
+    failures, load = [OSError("disk hiccup")] * n_failures, shard_jobs._resolver
+
+    def failing(*model):
+        if failures:
+            raise failures.pop()
+        return load(*model)
+
+    monkeypatch.setattr(shard_jobs, "_resolver", failing)
+    with LocalCluster(n_workers=1, processes=False, **ON_LOOPBACK) as cluster:
+        more = "--output-dir", "out", "--scheduler", cluster.scheduler_address
+        assert message in spanlink(*arguments, *more).err
+
+
+def test_a_cluster_without_workers_says_that_it_waits(spanlink, arguments):
+    with LocalCluster(n_workers=0, processes=False, **ON_LOOPBACK) as cluster:
+        threading.Timer(2, cluster.scale, [1]).start()
+        result = spanlink(
+            *arguments, "--output-dir", "out", "--scheduler", cluster.scheduler_address
+        )
+    assert "no workers; waiting" in result.err
+    assert len(shards()) == N_RECORDS / 4

@@ -12,10 +12,10 @@ import pytest
 from pyarrow import Table, parquet
 
 from spanlink.corpora import load_split
-from spanlink.files import write_text
 from spanlink.formats import read_documents, write_documents
 from spanlink.formats.reading import Reading
 from spanlink.formats.sources import read_sources
+from spanlink.writing import write_text
 
 STORY = load_split("sample", "train")[0]
 TEXT = " ".join(STORY.words)

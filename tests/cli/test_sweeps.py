@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 import yaml
 
 from spanlink.cli.configs import for_each_config
-from spanlink.training import ClusteringModule
+from spanlink.training import ClusteringModule, compose
 from support import ROOT
 
 
@@ -135,7 +136,9 @@ def test_optuna_maximises_the_dev_headline(spanlink, quick, tiny_model, two_docu
     assert min(scores.values()) < max(scores.values()) == best["best_value"]
     assert "Best value" in result.err
     assert spanlink("export", max(scores, key=scores.get), "best").status == 0
-    evaluated = json.loads(spanlink("evaluate", "best", two_documents, "--json").out)
+    evaluated = json.loads(
+        spanlink("evaluate", "best", two_documents, "--json", "--allow-seen").out
+    )
     assert evaluated["conll"] == pytest.approx(best["best_value"])
 
 
@@ -159,3 +162,26 @@ def test_submitits_local_executor_runs_a_sweep_and_names_its_failure(quick):
     assert Path("run/.submitit").is_dir()
     finished = only("run/*/metrics.json").parent
     assert yaml.safe_load((finished / "config.yaml").read_text())["encoder"]["standardise"]
+
+
+@pytest.mark.parametrize("row", ["+row=c2f_bert", "+row=entity_equalization", "ablation=bert"])
+def test_each_encoder_of_a_table_has_its_own_setting(row):
+    def encoder(*overrides):
+        return compose([row, *overrides], config_dir=ROOT / "experiments").encoder.name
+
+    assert encoder("encoder.name=spanbert") == "google-bert/bert-base-cased"
+    assert encoder("encoder=modernbert", "bert=my-bert") == "my-bert"
+
+
+def test_a_row_on_the_lstm_stays_on_it():
+    config = compose(["+row=c2f_lstm", "encoder=modernbert"], config_dir=ROOT / "experiments")
+    assert config.encoder.lstm_layers
+
+
+@pytest.mark.parametrize("choice", ["+row=c2f", "+row=mba ablation=as_printed"])
+def test_a_table_without_the_full_mba_ends_with_a_report(quick, tmp_path, choice):
+    arguments = f"{shlex.join(quick[:-1])} {choice}"  # all but its run_dir
+    variables = [f"BIN={Path(sys.executable).parent}", "READY=", f"RUNS={tmp_path / 'runs'}"]
+    command = ["make", "-C", ROOT, "paper", *variables, f"ARGS={arguments}"]
+    subprocess.run(command, check=True, capture_output=True)
+    assert Path("runs/report/report.html").is_file()

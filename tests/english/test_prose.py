@@ -47,22 +47,26 @@ def test_words_and_sentences(text, expected, line_end):
 
 
 @pytest.mark.parametrize(
-    ("text", "speakers"),
+    "run",
     [
-        ("Ana: I won.\nBen Ott: You did.\nNote: it rained", ["Ana", "Ben Ott", ""]),
-        ("[10:02] **Ana**: I won.\n[10:03] **Ben:** Yes", ["Ana", "Ben"]),
-        ("Note: I won.\nWarning: you lost.", []),
-        ("Colour: red\nSize: large", []),
-        ("Ana: I am the only one.", []),
+        *("[", "`a ", "*", "<b", "a@", "](", "A: I\n", "> ", " ", "-", "."),
+        *(
+            "```a\n",
+            "~~~\n\n",
+            "<!--",
+            "<a b='",
+            "<script>",
+            "</",
+            "&",
+            "a-\n",
+            "B. A ",
+            "\n ",
+            "I.\n",
+        ),
     ],
 )
-def test_labels_give_speakers(text, speakers):
-    found = read_prose("d", text).speakers
-    assert [name for n, name in enumerate(found) if not n or name != found[n - 1]] == speakers
-
-
-@pytest.mark.parametrize("run", ["[", "`a ", "*", "<b", "a@", "](", "A: I\n", "> ", " ", "-", "."])
-def test_a_long_run_of_marks_takes_no_quadratic_time(run):
+@pytest.mark.parametrize("opening", ["a", "<html>", "---\na: I\n"])
+def test_a_long_run_of_marks_takes_no_quadratic_time(run, opening):
     began = time.process_time()
-    read_prose("d", "a" + run * 30_000 + "a")
+    read_prose("d", opening + run * 30_000 + "a")
     assert time.process_time() - began < 5

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from spanlink.english.prose import read_prose
 from spanlink.errors import FileError
 from spanlink.formats import read_documents, write_documents
 from spanlink.treebank import Mention, Node
@@ -92,3 +93,33 @@ def test_a_document_whose_words_changed_is_written_anew():
 def test_a_short_row_is_named(tmp_path):
     with pytest.raises(FileError, match=r"x\.conllu:2: expected 10"):
         read(tmp_path, ("1", "a", "_"), "2 b")
+
+
+def test_attributes_that_name_entities_go_with_them():
+    references = "Bridge=e8<e9|SplitAnte=e8<e9,e7<e9"
+    Path("in.conllu").write_text(SOURCE.replace("A=1|Z=1", references))
+    write_documents(documents := read_documents("in.conllu"), "same.conllu")
+    assert references in Path("same.conllu").read_text()
+    write_documents([documents[0].with_clusters([[(0, 1), (4, 5)]])], "out.conllu")
+    assert "e9" not in Path("out.conllu").read_text()
+
+
+def test_a_later_document_keeps_its_entities_under_the_first_ones_declaration():
+    later = SOURCE.replace("NAME", "b").replace("# global.Entity = eid-head-etype\n", "")
+    Path("in.conllu").write_text(SOURCE + later)
+    write_documents(read_documents("in.conllu")[1:], "out.conllu")
+    assert Path("out.conllu").read_text() == SOURCE.replace("NAME", "b")
+
+
+def test_raw_text_keeps_its_spacing_and_gets_no_slash_in_a_sentence_id():
+    write_documents([read_prose("my texts/a.txt", "Lena's map, lost.")], "out.conllu")
+    written = Path("out.conllu").read_text()
+    assert "# sent_id = my_texts_a.txt-1\n# text = Lena's map, lost.\n" in written
+    assert written.count("SpaceAfter=No") == 3
+
+
+@pytest.mark.parametrize(("fields", "is_said"), [("eid-etype-other", True), ("eid-head", False)])
+def test_matching_by_heads_says_where_a_key_without_any_gets_them(spanlink, fields, is_said):
+    Path("key.conllu").write_text(SOURCE.replace("eid-head-etype", fields))
+    errors = spanlink("score", "key.conllu", "key.conllu", "--match", "head").err
+    assert ("taken from its tree; the official CorefUD scorer" in errors) == is_said

@@ -1,6 +1,8 @@
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -104,3 +106,29 @@ print(state.equal(torch.get_rng_state()), stack & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("True set()\n", "")
+
+
+def test_a_hub_id_is_pinned_to_a_commit(tiny_model, monkeypatch, tmp_path):
+    commit = "a" * 40
+    shutil.copytree(tiny_model, f"hub/models--someone--tiny/snapshots/{commit}")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert load_model(f"someone/tiny@{commit}").task == "clusters"
+    with pytest.raises(SpanlinkError, match="neither a folder nor"):
+        load_model(f"someone/tiny@{'b' * 40}")
+
+
+def test_export_needs_only_the_pinned_encoder(
+    spanlink, tiny_model, encoders, monkeypatch, tmp_path
+):
+    commit = "a" * 40  # and no `refs/main`, as a pinned download leaves the hub's cache
+    shutil.copytree(encoders["bert"], f"hub/models--someone--bert/snapshots/{commit}")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert spanlink("export", tiny_model, "pinned", "--compact").status == 0
+    content = json.loads(Path("pinned/model.json").read_text())
+    content["model"]["encoder"]["settings"]["name"] = "someone/bert"
+    content["model"]["encoder"]["revision"] = commit
+    Path("pinned/model.json").write_text(json.dumps(content))
+    assert spanlink("export", "pinned", "again", "--compact").status == 0
+    assert commit in Path("again/model.json").read_text()

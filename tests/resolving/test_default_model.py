@@ -9,8 +9,8 @@ from unicodedata import normalize
 import pytest
 
 from spanlink.corpora import load_split
-from spanlink.files import write_text
 from spanlink.scoring import score_clusters
+from spanlink.writing import write_text
 from support import ROOT
 
 
@@ -141,7 +141,7 @@ def test_another_language_and_a_list_of_texts_get_a_warning(load_resolver, caplo
     german = "Anna hat ihren Schlüssel verloren, und deshalb kam sie am Abend nicht in die Wohnung."
     list(resolver.pipe([german, german, "Lena lost her map, so Omar drew a new one for the walk."]))
     resolver(["One whole text here.", "And another text."])
-    assert [caplog.text.count(words) for words in ("is for English", "pipe()")] == [1, 1]
+    assert [caplog.text.count(words) for words in ("another language (de)", "pipe()")] == [2, 1]
 
 
 def test_the_docs_program_goes_from_a_folder_to_chunks(session_cache, monkeypatch, capsys):

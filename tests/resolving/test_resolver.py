@@ -157,6 +157,7 @@ def test_a_compact_folder_needs_its_encoder_and_an_export_needs_nothing(
     assert sorted(p.name for p in Path("compact").iterdir()) == [
         "changes.safetensors",
         "model.json",
+        "seen.txt",
     ]
     resolver = Resolver.load("compact", precision="float32")
     assert resolver(STORY).document.clusters == STORY.clusters

@@ -63,7 +63,7 @@ def test_the_heads_graph_scores_as_the_network_does(exact, tiny_model, settings)
     model = ClusteringModel.around(trained.encoder, spec).eval()
     for weight in model.network.parameters():
         weight.data += 0.1 * torch.randn_like(weight)
-    shutil.copytree(exact, "own")
+    shutil.copytree(exact, "own", ignore=shutil.ignore_patterns("checksums.json"))
     onnx.save(mba_graph(model.network, 32, model.encoder.standardiser), "own/head.onnx")
     Path("own/graphs.json").write_text(
         json.dumps(json.loads((exact / "graphs.json").read_text()) | {"sizes": {}})

@@ -1,4 +1,6 @@
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,7 @@ from spanlink.english.words import split_text, with_character_clusters
 from spanlink.scoring import score_gap
 from spanlink.scoring.bootstrap import gap_intervals
 from spanlink.scoring.gap import answer_from_clusters
+from support import config_for
 
 
 def locate(text, phrase):
@@ -78,3 +81,17 @@ def test_the_interval_has_the_width_of_a_binomial_one():
     response = {str(n): (n % 2 == 0, n % 2 == 1) for n in range(400)}
     low, high = gap_intervals(key=key, response=response)["overall"]
     assert (low, high) == pytest.approx((50 - 4.9, 50 + 4.9), abs=0.6)
+
+
+def test_by_default_a_namesake_is_no_right_answer(spanlink):
+    text = "Ann Lee met Sue Ray. Bob Lee saw her. Lee said she won."
+    question = {"pronoun": [47, 50], "a": [0, 7], "b": [12, 19], "answer": [True, False]}
+    Path("key.jsonl").write_text(json.dumps({"id": "a", "text": text, "question": question}))
+    clusters = [[[21, 28], [38, 41], [47, 50]]]
+    Path("response.jsonl").write_text(json.dumps({"id": "a", "text": text, "clusters": clusters}))
+    for options, rule, score in ([], "nested", 0), (["--gap-rule", "alias"], "alias", 100):
+        found = json.loads(spanlink("score", "key.jsonl", "response.jsonl", "--json", *options).out)
+        assert (found["overall"], found["rule"]) == (score, rule)
+    compared = json.loads(spanlink("compare", "key.jsonl", "response.jsonl", "--json").out)
+    assert compared["response.jsonl"]["scores"]["rule"] == "nested"
+    assert config_for("model=mention_scorer")["scoring"]["gap_rule"] == "nested"

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 import torch
 
-from spanlink.formats import read_documents
-from spanlink.inference import load_model
+from spanlink.formats import read_documents, write_documents
+from spanlink.inference import export_model, load_model
 from spanlink.models.alignments import count_aligned
 from spanlink.pipeline.steps import Biases
 from spanlink.scoring.metrics import Counts
+from spanlink.store.spec import Calibration
 
 
 def test_dev_picks_the_link_bias_and_the_model_keeps_it(spanlink, quick, two_documents):
@@ -90,3 +91,20 @@ def test_aligned_mentions_equal_a_plain_count(tiny_model, two_documents):
 def test_both_sides_align_after_training(tiny_model):
     found = json.loads((tiny_model.parent / "metrics.json").read_text())["dev"]["diagnostics"]
     assert min(found["head_alignment"], found["tail_alignment"]) > 80
+
+
+@pytest.mark.parametrize(("n_dev", "is_kept"), [(1, True), (24, False)])
+def test_fine_tuning_fits_the_calibration_anew_unless_dev_is_small(
+    spanlink, tiny_model, two_documents, n_dev, is_kept
+):
+    parent = load_model(tiny_model)
+    parent.calibration = Calibration(link=(0.5, 1))
+    export_model(parent, "parent")
+    known = read_documents(two_documents)[0]
+    write_documents([replace(known, id=str(n)) for n in range(n_dev)], "dev.jsonl")
+    overrides = ["experiment=fine_tune", "init_from=parent", f"data.train={two_documents}"]
+    overrides += ["data.dev=dev.jsonl", "stages.joint.epochs=1", "logger.mode=disabled"]
+    assert spanlink("train", *overrides, "run_dir=run").status == 0
+    found = load_model("run").calibration
+    assert found != Calibration()
+    assert (found == parent.calibration) == is_kept

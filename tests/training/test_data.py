@@ -1,17 +1,18 @@
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from spanlink import SpanlinkError
-from spanlink.corpora import CORPORA
+from spanlink.corpora import CORPORA, SPLITS, load_split
 from spanlink.encoders.pretrained import load_tokenizer
 from spanlink.formats import write_documents
 from spanlink.pipeline.segmenter import Segmenter
 from spanlink.pipeline.vocabulary import Vocabulary
-from spanlink.training import CorefDataModule
+from spanlink.training import CorefDataModule, build
 from spanlink.training.stage import Stage
-from support import DATA, document, needs
+from support import DATA, config_for, document, needs
 
 STAGE = Stage(name="joint", epochs=1, losses={"cluster": 1}, encoder_lr=1, task_lr=1)
 
@@ -92,3 +93,37 @@ def test_further_litbank_text_comes_from_the_runs_own_fold(monkeypatch):
     read = {found.id for found in (*data.others["litbank"], *data.unlabelled["litbank"])}
     assert len(read) == 80
     assert not read & {found.id for split in ("dev", "test") for found in data.documents[split]}
+
+
+def test_gap_rows_teach_a_clustering_model_only_how_their_mentions_link(quick):
+    write_documents(load_split("sample", "train", task="pronouns")[:3], "rows.tsv")
+    _, data = build([*quick, "data.train=rows.tsv", "data.dev=rows.tsv"])
+    examples = [example for batch in data.train_dataloader() for example in batch]
+    assert [example.is_partly_marked for example in examples] == [True] * 3
+    assert [sum(map(len, example.document.clusters)) for example in examples] == [3] * 3
+
+
+def test_a_list_of_files_may_hold_any_characters(quick):
+    config = config_for(*quick, "data.train=[data/zoë.jsonl, my (1).jsonl,'a,b.jsonl']")
+    assert config["data"]["train"] == ["data/zoë.jsonl", "my (1).jsonl", "a,b.jsonl"]
+
+
+def test_evaluate_finds_a_corpus_where_the_run_had_it(spanlink, quick):
+    for split, own in zip(SPLITS, load_split("sample", "train"), strict=False):
+        write_documents([own], f"mine/{split}/a.gold_conll")
+    overrides = [override for override in quick if not override.startswith("data")]
+    assert spanlink("train", *overrides, "data=conll2012", "data.path=mine").status == 0
+    assert spanlink("evaluate", "run", "conll2012").status == 0
+
+
+def test_a_run_and_its_report_take_an_encoding(spanlink, quick):
+    Path("a.jsonl").write_text(
+        '{"tokens": ["Zoë", "she"], "clusters": [[[0, 0], [1, 1]]]}', "cp1252"
+    )
+    overrides = [*quick, "data.train=a.jsonl", "data.dev=a.jsonl"]
+    assert "--encoding" in spanlink("train", *overrides).err
+    assert spanlink("train", *overrides, "--encoding", "cp1252").status == 0
+    config = Path("run/config.yaml")  # as a release that guessed the encoding left it
+    config.write_text(config.read_text().replace("cp1252", "null"))
+    assert spanlink("report", "run", "--encoding", "cp1252").status == 0
+    assert "resuming" in spanlink("train", *overrides, "--encoding", "cp1252").err

@@ -1,11 +1,13 @@
 """LoRA, and settings that depend on the encoder."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 import torch
 from safetensors.torch import load_file
-from transformers import BertTokenizer
+from transformers import AutoConfig, AutoTokenizer, BertTokenizer
 
 from spanlink.corpora import load_split
 from spanlink.inference import load_model
@@ -43,7 +45,7 @@ def test_lora_trains_small_changes_that_export_merges_in(
     torch.testing.assert_close(merged.encode_document(STORY), adapted, atol=1e-3, rtol=0)
 
     assert spanlink("export", "merged", "small", "--compact").status == 0
-    assert "conll" in json.loads(spanlink("evaluate", "small", two_documents, "--json").out)
+    assert "conll" in json.loads(spanlink("evaluate", "small", "sample", "--json").out)
     factors = [t for key, t in load_file("small/changes.safetensors").items() if ":left" in key]
     assert {factor.shape[1] for factor in factors} == {2}
     unpacked = load_model("small").encoder.transformer.state_dict()
@@ -70,3 +72,41 @@ def test_the_papers_recipe_reads_lower_case_with_an_uncased_encoder(quick, encod
         module, _ = build([*quick, "experiment=paper", f"encoder.name={name}"])
         encoder = module.model.encoder
         assert encoder.tokenizer.decode(*encoder.segmenter.subwords(["Marit"])) == expected
+
+
+@pytest.fixture
+def bare_encoder(encoders):
+    """A cased encoder's folder as old checkpoints have it: weights, a config and a vocab.txt."""
+    shutil.copytree(encoders["bert"], "bare", ignore=shutil.ignore_patterns("tokenizer*"))
+    vocabulary = AutoTokenizer.from_pretrained(encoders["bert"]).get_vocab()
+    Path("bare/vocab.txt").write_text("\n".join(sorted(vocabulary, key=vocabulary.get)))
+    return "encoder.name=bare"
+
+
+def test_a_cased_vocabulary_keeps_its_capitals(spanlink, quick, bare_encoder):
+    assert spanlink("train", *quick, bare_encoder).status == 0
+    tokenizer = load_model("run").encoder.tokenizer
+    assert tokenizer.encode("The") != tokenizer.encode("the")
+
+
+def test_a_run_that_began_in_lower_case_goes_on_so(spanlink, quick, bare_encoder):
+    assert spanlink("train", *quick, bare_encoder, "encoder.lower_case=null").status == 0
+    assert "resuming" in spanlink("train", *quick, bare_encoder).err
+    tokenizer = load_model("run").encoder.tokenizer
+    assert tokenizer.encode("The") == tokenizer.encode("the")
+
+
+def test_an_encoder_without_a_vocabulary_is_refused(spanlink, quick, bare_encoder):
+    Path("bare/vocab.txt").unlink()
+    assert "bare has no vocabulary" in spanlink("train", *quick, bare_encoder).err
+
+
+def test_an_encoder_decoder_is_refused_as_that(spanlink, quick, encoders):
+    shutil.copytree(encoders["bert"], "mt5")
+    AutoConfig.for_model("mt5").save_pretrained("mt5")
+    assert "is an encoder-decoder (mt5)" in spanlink("train", *quick, "encoder.name=mt5").err
+
+
+@pytest.mark.parametrize("precision", ["bf16-true", "16-true", "64"])
+def test_a_precision_that_converts_the_weights_is_refused(spanlink, quick, precision):
+    assert "use bf16-mixed" in spanlink("train", *quick, f"trainer.precision={precision}").err

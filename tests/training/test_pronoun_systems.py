@@ -54,7 +54,9 @@ def test_a_system_trains_answers_and_never_sees_a_or_b(spanlink, train, system):
     write_documents(rows, "key.tsv")
     scores = json.loads(spanlink("score", "key.tsv", "run/predictions/test.tsv", "--json").out)
     assert list(scores) == ["overall", "masculine", "feminine", "bias"]
-    assert json.loads(spanlink("evaluate", "run", "sample", "--json").out) == scores
+    assert json.loads(spanlink("evaluate", "run", "sample", "--json").out) == scores | {
+        "rule": "nested"
+    }
     assert {name: read("run/metrics.json")["test"][name] for name in scores} == scores
 
     model = load_model("run")

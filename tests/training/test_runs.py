@@ -98,7 +98,7 @@ def test_singletons_are_predicted_if_the_corpus_marks_them(spanlink, quick, two_
 def test_a_clustering_model_trains_on_gap_rows_with_a_warning(spanlink, quick):
     write_documents(load_split("sample", "dev", task="pronouns"), "rows.tsv")
     result = spanlink("train", *quick, "data.train=rows.tsv", "data.dev=rows.tsv")
-    assert "takes all others as unlinked" in result.err
+    assert "teaches how they link" in result.err
     assert "Overall F1" in result.out
 
 
@@ -112,7 +112,7 @@ def test_another_corpus_joins_through_an_adapter_that_the_model_leaves_out(spanl
 def test_fine_tuning_starts_from_a_model_and_holds_out_its_own_dev(spanlink, tiny_model):
     write_documents(load_split("sample", "train")[:3], "mine.jsonl")
     options = ["experiment=fine_tune", "data.train=mine.jsonl", f"init_from={tiny_model}"]
-    options += ["run_dir=run", "logger.mode=disabled", "stages.joint.epochs=1"]
+    options += ["run_dir=run", "logger.mode=disabled", "stages.joint.epochs=1", "allow_seen=true"]
     assert "is no C2F model" in spanlink("train", *options, "model=c2f").err
     before = load_file(tiny_model / "weights.safetensors")["network.span_scorer.widths"].clone()
     assert spanlink("train", *options).status == 0
@@ -132,6 +132,7 @@ def test_a_student_learns_from_its_teacher_what_no_label_says(
     options = ["data.train=labelled.jsonl", "data.dev=key.jsonl", f"teacher={tiny_model}"]
     options += [f"encoder.name={encoders['roberta']}", "stages.joint.unlabelled=[texts.jsonl]"]
     options += ["+model.losses.joint.imitation=1", "stages.joint.task_lr=3e-3"]
+    options.append("allow_seen=true")  # only the teacher knows the key
     assert spanlink("train", *quick, *options, "stages.joint.epochs=3").status == 0
     assert read("run/metrics.json")["dev"]["conll"] > 80
     assert "to_teacher.weight" in last_weights("run")

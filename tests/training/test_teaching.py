@@ -101,6 +101,7 @@ def test_a_student_learns_from_an_ensembles_stored_distributions(
     options += [f"teacher=[{tiny_model},{tiny_model}]", "stages.joint.unlabelled=[texts.jsonl]"]
     options += ["+model.losses.joint.soft_cluster=1", "model.losses.joint.cluster=0"]
     options += ["callbacks=weight_averaging", "callbacks.weight_averaging.multi_avg_fn.decay=0.5"]
+    options.append("allow_seen=true")  # only the teacher knows the key
     scored, score = [], Pipeline.score_whole
     monkeypatch.setattr(Pipeline, "score_whole", lambda *a: scored.append(1) or score(*a))
     result = spanlink("train", *quick, *options, "stages.joint.epochs=3")

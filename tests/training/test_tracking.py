@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import runpy
 import subprocess
 import sys
@@ -7,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from spanlink.formats import read_documents
+from spanlink.training.tracking import make_logger
+from support import ROOT, config_for
 
 DASHBOARD = runpy.run_path(str(ROOT / "experiments" / "dashboard.py"))
 
@@ -18,6 +21,13 @@ def keys_of(panel):
     if hasattr(panel, "y"):
         return [panel.x, *panel.y]
     return getattr(panel, "media_keys", None) or panel.metrics
+
+
+def steps_of(log):
+    command = [sys.executable, "-m", "wandb", "leet", "history", log, "--keys", "dev/conll"]
+    return list(
+        map(int, re.findall(r'"_?step": *(\d+)', subprocess.check_output(command, text=True)))
+    )
 
 
 def test_an_offline_run_holds_all_that_the_dashboard_shows(spanlink, quick):
@@ -38,12 +48,29 @@ def test_an_offline_run_holds_all_that_the_dashboard_shows(spanlink, quick):
     assert json.loads(table.read_text())["columns"] == ["document", "key", "response"]
 
 
-@pytest.mark.slow
-def test_a_resumed_run_continues_its_wandb_run(spanlink, quick):
+def test_a_resumed_run_continues_its_wandb_run_with_later_steps(spanlink, quick):
     for _ in range(2):
         assert spanlink("train", *quick, "logger.mode=offline").status == 0
-    starts = [path.name.rpartition("-")[2] for path in Path("run/wandb").glob("offline-run-*")]
-    assert (len(starts), len(set(starts))) == (2, 1)
+    first, second = sorted(Path("run/wandb").glob("offline-run-*/*.wandb"))
+    assert first.name == second.name
+    steps = [steps_of(log) for log in (first, second)]
+    assert max(steps[0]) < min(steps[1])
+    assert (
+        make_logger(config_for(*quick, "logger.mode=offline"), Path("run"))._wandb_init["resume"]
+        == "allow"
+    )
+
+
+def test_each_runs_texts_stay_in_its_own_folder(
+    spanlink, quick, two_documents, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    assert spanlink("train", "-m", *quick, "logger.mode=offline", "seed=0,1").status == 0
+    name = read_documents(two_documents)[0].id.encode()
+    holders = [p for p in Path().rglob("*") if p.is_file() and name in p.read_bytes()]
+    assert {path.parts[0] for path in holders} == {"run"}
+    assert len({path.parts[1] for path in holders if "staging" in path.parts}) == 2
 
 
 def test_the_csv_logger_gets_each_stages_curves_and_the_final_scores(spanlink, quick):

@@ -9,7 +9,7 @@ from pathlib import Path
 from spanlink.scoring.gap import DEFAULT_RULE, RULES
 from spanlink.scoring.matching import MATCHES
 
-_MODEL = "a bundled model such as default, a model or run folder, or a hub id"
+_MODEL = "a bundled model such as default, a model or run folder, or a hub id[@COMMIT]"
 
 
 def parse_arguments(argv: Sequence[str] | None) -> Namespace:
@@ -22,7 +22,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     def command(name: str, summary: str, *, reads_text: bool = True) -> ArgumentParser:
         own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if reads_text:
-            usual = "of the files (default: UTF-8, UTF-16, UTF-32 or Windows-1252)"
+            usual = "of files that are not UTF-8 and have no byte-order mark, such as cp1252"
             own.add_argument("--encoding", type=_encoding, metavar="NAME", help=usual)
         return own
 
@@ -45,10 +45,15 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     )
     evaluate.add_argument("data", metavar="DATA", help="a corpus's name, a file or a folder")
     evaluate.add_argument("--split", help="of a named corpus: train, dev or test (the default)")
-    evaluate.add_argument("--fold", type=int, help="of LitBank: 0 (the default) to 9")
+    evaluate.add_argument(
+        "--fold", type=int, help="of LitBank: 0 to 9 (default: a run's own, or 0)"
+    )
     evaluate.add_argument("--record", type=Path, metavar="FILE", help="write a JSON record here")
     evaluate.add_argument(
         "--precision", choices=("float32", "int8"), help="default: float32, but for an ONNX folder"
+    )
+    evaluate.add_argument(
+        "--allow-seen", action="store_true", help="score documents that the model trained on too"
     )
     _add_scoring_options(evaluate)
 
@@ -73,9 +78,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         "target", type=Path, metavar="OUT", help="a .conll, .conllu, .jsonl or .tsv"
     )
 
-    report = command(
-        "report", "compare finished runs, in Markdown, LaTeX and HTML", reads_text=False
-    )
+    report = command("report", "compare finished runs, in Markdown, LaTeX and HTML")
     report.add_argument(
         "runs",
         nargs="+",
@@ -112,7 +115,8 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if arguments.command == "train":
         arguments.overrides += rest
-        arguments.overrides += [f"++data.encoding={arguments.encoding}"] * bool(arguments.encoding)
+        if arguments.encoding:
+            arguments.overrides.append(f"++data.encoding={arguments.encoding}")
     elif arguments.command == "predict":
         arguments.files += map(Path, rest)
     return arguments
@@ -122,7 +126,7 @@ def _add_predict_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="FILE", help="files or folders; - is standard input")
     add("--model", default="default", help=_MODEL)
-    kinds = ("text", "jsonl", "vtt", "srt")
+    kinds = ("text", "html", "jsonl", "vtt", "srt")
     add("--input-format", choices=kinds, help="default: by a file's name, else text")
     add("--text-field", metavar="F", help="the column or key of the texts; the others pass through")
     add("--id-field", metavar="F", help="the column or key of their ids")

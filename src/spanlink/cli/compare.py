@@ -17,7 +17,7 @@ from spanlink.formats.reading import Reading
 from spanlink.reports.breakdown import breakdown_tables, errors_of
 from spanlink.reports.differences import differences
 from spanlink.reports.errors import KINDS
-from spanlink.reports.report import write_pages
+from spanlink.reports.report import check_report_folder, write_pages
 from spanlink.reports.systems import Contender, Predictions
 from spanlink.reports.tables import CLUSTER_COLUMNS, GAP_COLUMNS, MENTION_COLUMNS, score_table
 from spanlink.scoring.bootstrap import paired_difference
@@ -28,13 +28,16 @@ logger = logging.getLogger(__name__)
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.output:
+        inputs = [path.expanduser() for path in (arguments.key, *arguments.responses)]
+        check_report_folder(arguments.output.expanduser(), inputs)
     key = read_side(arguments.key, arguments, is_response=False)
     task = task_for(key, arguments)
     systems = [
         Contender(label, [_predictions(path.expanduser(), key, task, arguments)])
         for label, path in zip(_labels(arguments.responses), arguments.responses, strict=True)
     ]
-    place = f"{arguments.key.name}, with {task.method}"
+    place = arguments.key.name
     if task.labels_entities:
         tables = [score_table(f"Coreference on {place}", systems, CLUSTER_COLUMNS)]
         tables += [score_table("Mention detection", systems, MENTION_COLUMNS)]
@@ -80,7 +83,7 @@ def _predictions(path: Path, key: list[Document], task: Task, arguments: Namespa
 
 def _summary(system: Contender, reference: Contender) -> dict[str, Any]:
     (run,) = system.runs
-    summary = {"scores": run.task.summarise(run.tally.totals())}
+    summary = {"scores": run.task.summarise(run.tally.totals()) | run.task.named_settings}
     found = paired_difference([run.tally], [reference.runs[0].tally], run.task.headline)
     if found and system is not reference:
         summary["difference"] = dict(zip((run.task.headline, "low", "high"), found, strict=True))

@@ -16,6 +16,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from spanlink.cli.failures import noting_failures
+from spanlink.cli.outputs import check_sweep_folder
 from spanlink.configs.composing import (
     PACKAGE,
     as_plain,
@@ -60,7 +61,9 @@ def for_each_config(
         *(quote_path(o, multirun=multirun) for o in overrides),
     ]
     if multirun:  # Hydra's summary of the sweep goes beside its jobs
-        folders = (o for o in arguments if o.startswith("run_dir='") and "$" not in o)
+        folders = [o for o in arguments if o.startswith("run_dir='") and "$" not in o]
+        for folder in folders:
+            check_sweep_folder(Path(folder.removeprefix("run_dir='")[:-1]).expanduser())
         arguments += [folder.replace("run_dir", "hydra.sweep.dir", 1) for folder in folders]
         arguments.insert(0, "--multirun")
     if config_dir:
@@ -105,7 +108,7 @@ def _job_config(overrides: Sequence[str]) -> Config:
 
 def _folder_in_sweep(sweep: Path, config: Config, overrides: Sequence[str]) -> Path:
     runtime = HydraConfig.get()
-    if (chosen := os.path.relpath(runtime.runtime.output_dir, runtime.sweep.dir)) != ".":
+    if (chosen := os.path.normpath(runtime.sweep.subdir)) != ".":
         return sweep / chosen
     return find_same_run(sweep, config) or sweep / folder_name(overrides)
 

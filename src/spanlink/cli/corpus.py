@@ -10,12 +10,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from spanlink.errors import FileError, SpanlinkError, require_extra
+from spanlink.errors import SpanlinkError, require_extra
 from spanlink.files import digest_of_file
+from spanlink.formats.dispatch import ending_of
 from spanlink.formats.reading import Reading
-from spanlink.formats.sources import STDIN, read_requests
+from spanlink.formats.sources import STDIN, ids_stem_of, read_requests
 from spanlink.progress import console
+from spanlink.resolving.known_names import NameTracker
 from spanlink.resolving.shards import Done, Job, ShardFolder, in_shards
+from spanlink.store.guard import check_folder
 
 logger = logging.getLogger(__name__)
 
@@ -31,38 +34,42 @@ def check_corpus_options(arguments: Namespace, files: Sequence[Path]) -> None:
         raise SpanlinkError("--output-dir takes no --output, and neither --format text nor html")
     if any(file == STDIN or (file.exists() and not file.is_file()) for file in files):
         raise SpanlinkError("--output-dir needs files, since a rerun must find the same input")
-    folder = arguments.output_dir.expanduser().resolve()
-    if any(folder.is_relative_to(path.expanduser().resolve()) for path in arguments.files):
-        raise FileError(arguments.output_dir, "is within the input; give another folder")
+    check_folder(arguments.output_dir.expanduser(), inputs=arguments.files)
     if arguments.workers > 1 or arguments.scheduler:
         require_extra("dask", "distributed", "a cluster of workers")
 
 
 def write_shards(arguments: Namespace, files: Sequence[Path], reading: Reading, job: Job) -> None:
     folder = ShardFolder(arguments.output_dir.expanduser(), job.output)
-    with folder.claiming(_identity(arguments, files, job)), ExitStack() as stack:
+    with folder.claiming(_identity(arguments, files, reading, job)), ExitStack() as stack:
         requests = read_requests(files, arguments.input_format, reading)
-        missing = filter(folder.lacks, in_shards(requests, arguments.shard_size))
+        missing = folder.missing(in_shards(requests, arguments.shard_size), reading.on_fault)
         finished: Iterator[Done] = map(job, missing)
         if arguments.workers > 1 or arguments.scheduler:
             from spanlink.resolving.cluster import connecting, run_on
 
             client = stack.enter_context(connecting(arguments.scheduler, arguments.workers))
             finished = run_on(client, job, missing)
-        progress = _Progress(stack)
+        progress, tracker = _Progress(stack), NameTracker(job.entities)
         for done in finished:
             for fault in done.faults:
                 reading.on_fault(fault)
             folder.write(done)
             progress.add(done)
+            tracker.found |= done.names_found
+    if not folder.n_done_before:  # or those shards may hold the names
+        tracker.warn_of_the_rest()
     logger.info("%s; all shards are in %s", progress, arguments.output_dir)
 
 
-def _identity(arguments: Namespace, files: Sequence[Path], job: Job) -> dict[str, Any]:
+def _identity(
+    arguments: Namespace, files: Sequence[Path], reading: Reading, job: Job
+) -> dict[str, Any]:
     """All that decides what the shards hold."""
     inputs = hashlib.sha256()
     for file in filter(Path.is_file, files):
-        inputs.update(ascii(file.name).encode() + digest_of_file(file))
+        names = ids_stem_of(file, arguments.input_format, reading), ending_of(file)
+        inputs.update(ascii(names).encode() + digest_of_file(file))
     flags = ("input_format", "text_field", "id_field", "encoding", "shard_size", "given_mentions")
     options = {name: value for name, value in job.options if name not in ("threads", "device")}
     options |= asdict(job.output) | {flag: getattr(arguments, flag) for flag in flags}

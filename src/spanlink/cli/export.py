@@ -4,11 +4,13 @@ import logging
 from argparse import Namespace
 
 from spanlink.inference import export_model, load_in_torch
+from spanlink.store.guard import check_new_folder
 
 logger = logging.getLogger(__name__)
 
 
 def run(arguments: Namespace) -> None:
+    check_new_folder(arguments.folder.expanduser())
     model = load_in_torch(arguments.model)
     export_model(
         model, arguments.folder, compact=arguments.compact, base=arguments.base, onnx=arguments.onnx

@@ -14,21 +14,23 @@ from rich.console import Console
 
 from spanlink.cli.corpus import check_corpus_options, write_shards
 from spanlink.cli.faults import Skipping
-from spanlink.cli.overwriting import refuse_overwriting
 from spanlink.display.passages import html_page, terminal_text
 from spanlink.errors import FileError, OnFault, SpanlinkError, printable, reporting_to, stop
-from spanlink.files import replacing
+from spanlink.formats.folders import names_of, with_companions
 from spanlink.formats.known_names import read_known_names
 from spanlink.formats.reading import Reading
 from spanlink.formats.sources import STDIN, files_in, read_sources
 from spanlink.pipeline.known import KnownEntities
 from spanlink.resolving.edits import MIN_SCORE
+from spanlink.resolving.known_names import NameTracker
 from spanlink.resolving.loading import default_threads
 from spanlink.resolving.outputs import Output
 from spanlink.resolving.resolver import Names, Resolver
 from spanlink.resolving.result import Result, require_probability
 from spanlink.resolving.shards import Job
+from spanlink.store.guard import Input, check_file, check_stream, holds_no_foreign_labels
 from spanlink.store.model_folders import open_model_folder, portable_name
+from spanlink.writing import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +46,8 @@ def run(arguments: Namespace) -> None:
     files = _input_files(arguments, reading)
     output, entities, options = _output(arguments), _entities(arguments), _options(arguments)
     resolver = Resolver.load(arguments.model, **options, progress=not arguments.output_dir)
-    reading = replace(reading, language=resolver.language)
+    names = names_of(files, [path.expanduser() for path in arguments.files])
+    reading = replace(reading, language=resolver.language, names=names)
     _note_what_differs(arguments, resolver)
 
     if arguments.output_dir:
@@ -65,9 +68,11 @@ def run(arguments: Namespace) -> None:
             entities=entities,
             read_ahead=STDIN not in files or sys.stdin.seekable(),
         )
+        tracker = NameTracker(entities)
         with _opened(arguments.output) as file:
-            if not _write(results, output, file, skip):
+            if not _write(tracker.watching(results), output, file, skip):
                 skip.raise_if_any("nothing was written")
+        tracker.warn_of_the_rest()
     skip.raise_if_any()
 
 
@@ -78,11 +83,15 @@ def _input_files(arguments: Namespace, reading: Reading) -> list[Path]:
     if files and not any(file == STDIN or file.exists() for file in files):
         raise FileError(files[0], "no such file or folder")
     check_corpus_options(arguments, files)
-    inputs = [sys.stdin if file == STDIN else file for file in files]
-    refuse_overwriting(
-        filter(None, [*inputs, arguments.entities]),
-        arguments.output and arguments.output.expanduser(),
-    )
+    inputs: list[Input] = [sys.stdin if file == STDIN else file for file in with_companions(files)]
+    if arguments.entities:
+        inputs.append(arguments.entities.expanduser())
+    if arguments.output:
+        check_file(
+            arguments.output.expanduser(), inputs=inputs, may_replace=holds_no_foreign_labels
+        )
+    else:
+        check_stream(sys.stdout, inputs=inputs)
     return files
 
 
@@ -161,5 +170,6 @@ def _opened(path: Path | None) -> Iterator[TextIO]:
             yield file
         return
     if not sys.stdout.isatty() and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
+        # Whatever the locale, and with the text's own line ends, which Windows would convert again.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     yield sys.stdout

@@ -2,11 +2,9 @@
 
 import logging
 from argparse import Namespace
-from dataclasses import asdict
 
 from spanlink.display.markup import render
-from spanlink.files import write_json
-from spanlink.reports.report import write_report
+from spanlink.reports.report import check_report_folder, write_report
 from spanlink.reports.systems import read_systems
 
 logger = logging.getLogger(__name__)
@@ -14,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 def run(arguments: Namespace) -> None:
     folder = arguments.output.expanduser()
-    tables = write_report(read_systems(arguments.runs), folder)
-    write_json(folder / "tables.json", {"tables": [asdict(table) for table in tables]})
+    check_report_folder(folder)
+    tables = write_report(read_systems(arguments.runs, arguments.encoding), folder)
     print(render("report.md", tables=tables, pictures=[], differences=[]), end="")
     logger.info("The whole report is in %s", folder / "report.html")

@@ -1,6 +1,7 @@
 """`spanlink score`"""
 
 import json
+import logging
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from spanlink.formats.dispatch import is_table, read_all
 from spanlink.formats.reading import Reading
 from spanlink.scoring.gap import log_loss, score_gap
 from spanlink.tasks import PronounTask, Task, task_of
+
+logger = logging.getLogger(__name__)
 
 
 def run(arguments: Namespace) -> None:
@@ -31,7 +34,7 @@ def run(arguments: Namespace) -> None:
         key = read_side(key_path, arguments, is_response=False)
         response = read_side(response_path, arguments, is_response=True)
         scores = (task := task_for(key, arguments)).score(key, response)
-        print(json.dumps(scores) if arguments.json else task.describe(scores))
+        print(json.dumps(scores | task.named_settings) if arguments.json else task.describe(scores))
 
 
 def holds_answers(response: Path, key: Path, reading: Reading) -> bool:
@@ -49,5 +52,20 @@ def read_side(path: Path, arguments: Namespace, *, is_response: bool) -> list[Do
 
 def task_for(key: list[Document], arguments: Namespace) -> Task:
     """The key's task, under the command's scoring options."""
+    if arguments.match != "exact":
+        _note_missing_heads(key)
     singletons = arguments.singletons == "keep"
     return task_of(key, singletons=singletons, gap_rule=arguments.gap_rule, match=arguments.match)
+
+
+def _note_missing_heads(key: list[Document]) -> None:
+    for document in key:
+        marked = [mention for entity in document.marked_entities or () for mention in entity]
+        if document.clusters and not any(mention.head for mention in marked):
+            has_tree = document.treebank and document.treebank.parents
+            logger.warning(
+                "the key declares no heads, so they are %s; the official CorefUD scorer takes "
+                "each mention's first word, and would give other scores",
+                "taken from its tree" if has_tree else "guessed from its words",
+            )
+            return

@@ -4,11 +4,14 @@ import logging
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from omegaconf import OmegaConf
 
 from spanlink.cli.configs import for_each_config
-from spanlink.reports.record import Recorder
+from spanlink.cli.outputs import check_run_outputs
+from spanlink.files import read_json
+from spanlink.reports.record import Recorder, is_record
 from spanlink.settings import Config
 
 logger = logging.getLogger(__name__)
@@ -30,6 +33,7 @@ def _show(config: Config) -> None:
 def _train(config: Config, *, is_in_sweep: bool) -> float | None:
     """Return the headline score on dev, unless another process of the run reports it."""
     recorder = Recorder()
+    check_run_outputs(config)
     # Imported once the config is known to be good, since torch is slow to load.
     from spanlink.training.run import finished_headline, run_training
 
@@ -59,7 +63,21 @@ def _train(config: Config, *, is_in_sweep: bool) -> float | None:
         )
     if config["record"]:
         path = Path(config["record"]).expanduser()
+        earlier = _earlier_record(path, config)
         recorder.write(
-            path, metrics=outcome.metrics, config=config, **outcome.details, counts=outcome.counts
+            path,
+            metrics=earlier["metrics"] | outcome.metrics,
+            config=config,
+            **outcome.details,
+            counts=earlier.get("counts", {}) | outcome.counts,
+            models=[config["run_dir"]],
         )
     return outcome.dev.headline
+
+
+def _earlier_record(path: Path, config: Config) -> dict[str, Any]:
+    """What this very run recorded before, so that a second `zero_shot` keeps the first's scores."""
+    earlier = read_json(path) if is_record(path) else {"config": {}}
+    keys = ("run_dir", "seed", "model", "data", "stages")
+    is_same_run = all(earlier["config"].get(key) == config[key] for key in keys)
+    return earlier if is_same_run else {"metrics": {}}

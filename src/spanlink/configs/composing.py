@@ -1,5 +1,6 @@
 """Composing a run's config: the overrides, on top of the recipe that they imply."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ from spanlink.store.identity import PATHS, matches
 
 PACKAGE = "spanlink.conf"
 _PATH_KEYS = (*PATHS, "run_dir", "cache_dir", "record")
+_LIST_ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,\[\]](?:[^,\[\]]*[^\s,\[\]])?""")
 
 
 def compose(overrides: Sequence[str] = (), *, config_dir: str | Path | None = None) -> DictConfig:
@@ -70,9 +72,10 @@ def _with_recipe(overrides: Sequence[str]) -> tuple[DictConfig, DictConfig]:
     if config.hydra.runtime.choices.experiment is None:
         implied.append(f"experiment={config.model.recipe}")
         config = hydra.compose("config", [*implied, *overrides], return_hydra_config=True)
-    if config.model.get("overrides"):
-        implied += config.model.overrides
-        config = hydra.compose("config", [*implied, *overrides], return_hydra_config=True)
+    implied += config.model.get("overrides") or ()
+    if config.model.get("overrides") or config.defining_overrides:
+        final = [*implied, *overrides, *config.defining_overrides]
+        config = hydra.compose("config", final, return_hydra_config=True)
     with open_dict(config):
         return config, config.pop("hydra").runtime.choices
 
@@ -102,9 +105,15 @@ def key_of(override: str) -> str:
 def quote_path(override: str, *, multirun: bool) -> str:
     """Let a path hold characters that mean something in Hydra's grammar."""
     key, _, value = override.partition("=")
-    if not matches(key, _PATH_KEYS) or value == "null" or value.startswith(("[", "'", '"')):
+    if not matches(key.lstrip("+"), _PATH_KEYS) or value == "null" or value.startswith(("'", '"')):
         return override
+    if value.startswith("["):
+        return f"{key}={_LIST_ITEM.sub(_quoted_item, value)}"
     return override if multirun and _is_sweep(override) else f"{key}={_quoted(value)}"
+
+
+def _quoted_item(item: re.Match[str]) -> str:
+    return item[0] if item[0].startswith(("'", '"')) else _quoted(item[0])
 
 
 def _quoted(text: str) -> str:

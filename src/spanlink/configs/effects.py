@@ -49,7 +49,7 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
         raise SpanlinkError("encoder.lora.rank has no effect on the LSTM")
     # A warning is enough here, so that one sweep can hold both kinds of encoder.
     for key in TRANSFORMER_SETTINGS if is_lstm else _LSTM_SETTINGS:
-        if config.encoder.get(key, _DEFAULTS[key]) != _DEFAULTS[key]:
+        if config.encoder.get(key, _DEFAULTS[key]) not in (_DEFAULTS[key], "auto"):
             if f"encoder.{key}" in given:
                 kind = "the LSTM" if is_lstm else "a transformer"
                 logger.warning("encoder.%s has no effect on %s, and is left out", key, kind)

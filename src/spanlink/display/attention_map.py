@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from spanlink.files import replacing
+from spanlink.writing import replacing
 
 
 def draw_head_accuracy(accuracy: Sequence[Sequence[float]], path: Path) -> None:

@@ -30,7 +30,8 @@ def pieces(document: Document, words: Span | None = None) -> Iterator[Piece]:
         for end, entity in sorted(opening[word], reverse=True):
             opened.append((end, entity))
             yield Piece("open", entity=entity)
-        yield Piece("text", document.words[word])
+        written = document.text[slice(*document.offsets[word])] if document.offsets else ""
+        yield Piece("text", written or document.words[word])
         unfinished = []
         while any(end == word + 1 for end, _ in opened):
             end, entity = opened.pop()

@@ -3,18 +3,22 @@
 import hashlib
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
+from xxhash import xxh3_64_digest
 
-from spanlink.files import replacing
+from spanlink.writing import write_bytes
 
 logger = logging.getLogger(__name__)
 
 Key = Iterable[Tensor | str]
+
+_VERSION = 2  # raise it when entries should be computed anew
 
 
 class FeatureCache:
@@ -29,7 +33,7 @@ class FeatureCache:
 
     def open(self, root: Path, function: Key) -> None:
         """`function` identifies what computes the features: its weights and settings."""
-        self._folder = root / fingerprint(function)
+        self._folder = root / f"{fingerprint(function)}-{_VERSION}"
 
     def fetch(self, key: Key, compute: Callable[[], Tensor]) -> Tensor:
         """The features for `key`, on the CPU, computed first if they are missing or damaged."""
@@ -37,24 +41,29 @@ class FeatureCache:
             return _at_full_precision(compute)
         path = self._folder / f"{fingerprint(key)}.safetensors"
         if path.exists():
-            try:
-                return load(path.read_bytes())["features"]
-            except (SafetensorError, OSError, KeyError):
-                logger.warning("rebuilding the damaged cache entry %s", path)
+            with suppress(SafetensorError, OSError, KeyError):
+                entry = load(path.read_bytes())
+                if entry["checksum"].equal(_checksum(entry["features"])):
+                    return entry["features"]
+            logger.warning("rebuilding the damaged cache entry %s", path)
         features = _at_full_precision(compute)
-        with replacing(path) as temporary:
-            temporary.write_bytes(save({"features": features}))
+        write_bytes(path, save({"features": features, "checksum": _checksum(features)}))
         return features
 
 
 def _at_full_precision(compute: Callable[[], Tensor]) -> Tensor:
     """An entry must not depend on whether a mixed-precision step first asked for it."""
+    accelerator = torch.accelerator.current_accelerator() or torch.device("cpu")
     with (
         torch.no_grad(),
         torch.autocast("cpu", enabled=False),
-        torch.autocast("cuda", enabled=False),
+        torch.autocast(accelerator.type, enabled=False),
     ):
         return compute().cpu().contiguous()
+
+
+def _checksum(features: Tensor) -> Tensor:
+    return torch.tensor(list(xxh3_64_digest(features.numpy().tobytes())), dtype=torch.uint8)
 
 
 def fingerprint(parts: Key) -> str:

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from transformers import AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.models.auto.tokenization_auto import get_tokenizer_config
 from transformers.utils import logging as transformers_logging
 
 from spanlink.errors import SpanlinkError, first_line
 
 # Stops a background request that asks the hub to convert old checkpoints, such as SpanBERT's.
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
+_FEW_PIECES = 2  # beside the special ones, in the tokenizer that transformers makes from no files
 
 
 @contextmanager
@@ -70,7 +73,30 @@ def load_tokenizer(
     tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(
         name, revision=revision, trust_remote_code=False, **options
     )
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + _FEW_PIECES:
+        raise SpanlinkError(
+            f"{name} has no vocabulary, so every word would be unknown; it needs a tokenizer.json, "
+            "a vocab.txt or the like"
+        )
     return tokenizer
+
+
+def hub_commit(name: str) -> str | None:
+    """The commit from which a model was just loaded, or None if it is a local folder."""
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
+    return Path(cached).parent.name if isinstance(cached, str) else None
+
+
+def inferred_lower_case(name: str) -> bool | None:
+    """False for a cased vocabulary whose files do not say so, which transformers would lower-case.
+
+    None for any other, whose own setting is right.
+    """
+    with loading("encoder", name):
+        if "do_lower_case" in get_tokenizer_config(name):
+            return None
+        lowers = getattr(load_tokenizer(name), "do_lower_case", False)
+    return False if lowers and knows_capitals(name) else None
 
 
 def knows_capitals(name: str) -> bool:

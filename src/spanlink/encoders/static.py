@@ -10,8 +10,9 @@ from torch import Tensor, nn
 
 from spanlink.document import Document
 from spanlink.encoders.transformer import TransformerEncoder
-from spanlink.files import read_json, write_json
+from spanlink.files import read_json
 from spanlink.formats.vectors import read_vectors
+from spanlink.writing import write_json
 
 
 class StaticVectors(nn.Module):

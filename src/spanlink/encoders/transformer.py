@@ -16,6 +16,7 @@ from spanlink.encoders.encoder import FOLDER, Encoder
 from spanlink.encoders.layers import LayerStack
 from spanlink.encoders.pretrained import (
     drop_pooler,
+    hub_commit,
     load_tokenizer,
     load_transformer,
     loading,
@@ -42,8 +43,11 @@ class TransformerEncoder(Encoder):
         transformer: PreTrainedModel,
         tokenizer: PreTrainedTokenizerBase,
         settings: EncoderSettings,
+        revision: str | None = None,
     ) -> None:
+        """`revision` is the commit on the hub from which the pretrained weights came."""
         super().__init__()
+        self.revision = revision
         config = transformer.config
         n_layers = config.num_hidden_layers
         n_trained = n_layers if settings.trained_layers is None else settings.trained_layers
@@ -80,6 +84,11 @@ class TransformerEncoder(Encoder):
             config = AutoConfig.from_pretrained(
                 settings.name, revision=revision, trust_remote_code=False
             )
+            if config.is_encoder_decoder:
+                raise SpanlinkError(
+                    f"{settings.name} is an encoder-decoder ({config.model_type}); spanlink needs "
+                    "an encoder alone, like BERT, RoBERTa or XLM-R"
+                )
             n_layers = config.num_hidden_layers
             _require_within("dropped_layers", settings.dropped_layers, n_layers - 1, settings.name)
             config.num_hidden_layers -= settings.dropped_layers
@@ -96,15 +105,16 @@ class TransformerEncoder(Encoder):
             tokenizer = load_tokenizer(
                 settings.name, lower_case=settings.lower_case, revision=revision
             )
-        return cls(transformer, tokenizer, settings)
+        return cls(transformer, tokenizer, settings, revision or hub_commit(settings.name))
 
     def save_within(self, folder: Path) -> EncoderSpec:
         probe = save_transformer(self.transformer, self.tokenizer, folder / FOLDER)
-        return EncoderSpec(settings=self.settings, probe=probe)
+        return EncoderSpec(settings=self.settings, probe=probe, revision=self.revision)
 
     @classmethod
     def restore(cls, spec: EncoderSpec, folder: Path) -> Self:
-        return cls(*restore_transformer(AutoModel, spec.probe, folder / FOLDER), spec.settings)
+        restored = restore_transformer(AutoModel, spec.probe, folder / FOLDER)
+        return cls(*restored, spec.settings, spec.revision)
 
     def segment(self, document: Document) -> list[Segment]:
         return self.segmenter(document)

@@ -51,12 +51,3 @@ def mention_type(words: Sequence[str]) -> str:
 
 def without_clitic(words: tuple[str, ...]) -> tuple[str, ...]:
     return words[:-1] if len(words) > 1 and words[-1].lower() in CLITICS else words
-
-
-def is_english(words: Sequence[str]) -> bool:
-    """False only if a text is long enough to tell, and has hardly any of our function words."""
-    spelled = [word.lower() for word in words[:500] if word.isalpha()]
-    shared = listed("a am an as do down had has her in is me no of on over per so us was we will")
-    return len(spelled) < 12 or sum(w in FUNCTION_WORDS - shared for w in spelled) * 25 > len(
-        spelled
-    )

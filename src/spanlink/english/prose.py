@@ -7,9 +7,12 @@ from dataclasses import replace
 from itertools import accumulate
 
 from spanlink.document import Document, Span
-from spanlink.english.markup import blanked, find_markup
+from spanlink.english.markup import find_markup
+from spanlink.english.pages import is_web_page
+from spanlink.english.places import blanked
+from spanlink.english.spelling import Spelling
 from spanlink.english.tokens import find_sentences, find_words
-from spanlink.english.transcripts import Turn, find_turns
+from spanlink.english.transcripts import Turn, find_labels
 from spanlink.english.words import cut_words, plain_copy, split_words
 
 
@@ -20,35 +23,43 @@ def read_prose(
     whole: Iterable[Span] = (),
     language: str = "en",
     speakers: Collection[str] = (),
+    is_page: bool = False,
 ) -> Document:
-    """Markup makes no words, a blank line ends a sentence, and `Name:` labels give speakers.
+    """Split a user's text into words, sentences and turns. Markup makes no words.
 
     Words break at both ends of each span in `whole`. `speakers` are labels known to be people.
+    A text is read as HTML if `is_page`, or if it begins like a web page.
     """
     plain, whole = plain_copy(document_id, text), list(whole)
     plain = re.sub(r"\r(?!\r?\n)", "\n", plain)
-    markup = find_markup(plain)
-    skipped = [span for span in markup.skipped if not any(map(span.overlaps, whole))]
-    plain = blanked(blanked(plain, markup.verbatim, "X"), skipped)
-    if language == "en":
-        offsets = find_words(plain)
-        sentences = [offsets[word].start for word in find_sentences(plain, offsets)]
-    else:
-        offsets, sentences = split_words(plain, language)
-    offsets = cut_words(offsets, [*whole, *markup.verbatim])
-    turns = [
-        Turn(start, text[start : start + len(name)]) for start, name in find_turns(plain, speakers)
-    ]
-    blank_lines = (gap.end() for gap in re.finditer(r"\n[ \t\r]*\n|[\f\u2029]", plain))
-    breaks = [*sentences, *markup.breaks, *blank_lines]
+    is_page = is_page or is_web_page(plain)
+    markup = find_markup(plain, is_page=is_page)
+    breaks = [*markup.breaks, *(() if is_page else _blank_lines(plain))]
+
+    def without(spans: Iterable[Span], source: str, filler: str = " ") -> str:
+        return blanked(source, (s for s in spans if not any(map(s.overlaps, whole))), filler)
+
+    plain = without(markup.skipped, blanked(plain, markup.verbatim, "X"))
+    plain = without(markup.line_ends, plain, "\n")
+    labels = find_labels(plain, speakers)
+    plain = without((span for label in labels for span in label.skipped), plain)
+
+    spelling = Spelling(plain)
+    seen = plain_copy(document_id, spelling.applied_to(plain))
+    words, sentences = _split(seen, language)
+    cuts = (Span(*map(spelling.as_seen, span)) for span in (*whole, *markup.verbatim))
+    words = cut_words(words, cuts)
+    offsets, spelled = list(map(spelling.as_written, words)), spelling.applied_to(text)
+    breaks += [label.end for label in labels if label.ends_sentence]
     document = Document(
         id=document_id,
         text=text,
-        words=tuple(text[start:end] for start, end in offsets),
+        words=tuple(spelled[start:end] for start, end in words),
         offsets=tuple(offsets),
-        sentence_starts=_words_at(offsets, breaks),
+        sentence_starts=(*_words_at(words, sentences), *_words_at(offsets, breaks)),
         verbatim=tuple(sorted([*markup.verbatim, *markup.addresses])),
     )
+    turns = [Turn(label.start, text[slice(*label.name)]) for label in labels]
     return with_turns(document, turns) if turns else document
 
 
@@ -71,3 +82,15 @@ def with_turns(document: Document, turns: Sequence[Turn]) -> Document:
 
 def _words_at(offsets: Sequence[Span], characters: Iterable[int]) -> tuple[int, ...]:
     return tuple(bisect_left(offsets, (place,)) for place in characters)
+
+
+def _split(plain: str, language: str) -> tuple[list[Span], list[int]]:
+    """Each word's characters, and the character at which each sentence starts."""
+    if language != "en":
+        return split_words(plain, language)
+    words = find_words(plain)
+    return words, [words[number].start for number in find_sentences(plain, words)]
+
+
+def _blank_lines(plain: str) -> list[int]:
+    return [gap.end() for gap in re.finditer(r"\n[ \t\r]*\n|[\f\u2029]", plain)]

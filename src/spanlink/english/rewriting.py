@@ -1,6 +1,8 @@
 """The words that one mention lends to another's place, if the sentence stays sound."""
 
+import re
 from functools import cached_property
+from html import escape
 from itertools import pairwise
 
 from spanlink.document import Document, Span
@@ -15,6 +17,7 @@ _DEFINITE |= {n: f"the {n}" for n in lexicon.listed("two three four five six sev
 _SPEAKERS_OWN = lexicon.listed("my our your")
 _OTHERS_OWN = lexicon.listed("his her its their")
 _QUOTATION_MARKS = frozenset('"“”‘')
+_REFERENCE = re.compile(r"&#?\w+;")
 _MAX_VOICE_WORDS = 500  # over which "my" is taken to mean one person
 
 
@@ -71,6 +74,12 @@ class Rewriter:
             )
         return self._is_name[span]
 
+    def _escaped_like(self, source: Span, text: str) -> str:
+        """The text with its "&", "<" and ">" as character references, if the source has some."""
+        document = self._document
+        written = document.text[slice(*document.characters_of(source))] if document.offsets else ""
+        return escape(text, quote=False) if _REFERENCE.search(written) else text
+
     def _core(self, source: Span, target: Span, slot: Slot) -> Span | None:
         words = lexicon.without_clitic(self._words[slice(*source)])
         if lexicon.mention_type(words) == "pronoun":
@@ -117,7 +126,10 @@ class Rewriter:
     def _second_mention(self, core: Span, target: Span, owner: str | None) -> str | None:
         """Definite, free of pronouns that would point elsewhere, and cased as within a sentence."""
         first, *others = self._words[slice(*core)]
-        lower, text = first.lower(), self._document.spelled(core)
+        first, text = (
+            self._escaped_like(core, own) for own in (first, self._document.spelled(core))
+        )
+        lower = first.lower()
         if not lexicon.PRONOUNS.isdisjoint(others):
             return None
         if not (first.islower() or (self._opens_sentence(core.start) and first.istitle())):

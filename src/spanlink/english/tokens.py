@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from spanlink.document import Span
-from spanlink.english.lexicon import FUNCTION_WORDS
+from spanlink.english.lexicon import DETERMINERS, FUNCTION_WORDS, PRONOUNS
+from spanlink.english.words import cut_words
 
 _TITLES = "Mr|Mrs|Ms|Mx|Messrs|Mme|Mlle|Dr|Prof|Rev|Hon|Gen|Col|Capt|Lt|Sgt|Adm|Gov|Sen|Rep|St|Mt"
 _ABBREVIATIONS = (
@@ -30,13 +31,33 @@ _WORD = re.compile(
     """,
     re.VERBOSE,
 )
-_IS_TITLE = re.compile(rf"(?:{_TITLES}|vs?|[A-Z])\.").fullmatch
+_LETTER_BEFORE_CAPITAL = re.compile(
+    r"(?<![\w.])[A-Z]\.(?=[\"')]?\s++[\"'(]?(?P<following>[A-Z][a-z]*+)(?![\w]|(?<![a-z])\.))"
+)
+_NAME_BEFORE = re.compile(r"(?:^|[A-Z]\w*\.?|[.?!])\s*\Z")  # as in "Ann B. Long"
+_TITLE = re.compile(rf"(?:{_TITLES}|vs?|[A-Z])\.")
 _CLOSERS = frozenset("\"')]»")
+
+
+def is_title(word: str) -> bool:
+    """Whether a word is a title like "Dr." or an initial, whose full stop ends no sentence."""
+    return bool(_TITLE.fullmatch(word))
 
 
 def find_words(text: str) -> list[Span]:
     """Every character that is not blank lies in one word. Quotation marks must be straight."""
-    return [Span(*word.span()) for word in _WORD.finditer(text)]
+    words = [Span(*word.span()) for word in _WORD.finditer(text)]
+    letters = list(_LETTER_BEFORE_CAPITAL.finditer(text))
+    in_lower_case = {text[start:end] for start, end in words} if letters else set()
+    # A lone capital is no initial if a common word follows it, and so its full stop is a word.
+    ends = [
+        found.end()
+        for found in letters
+        if (word := found["following"].lower()) in FUNCTION_WORDS or word in in_lower_case
+        if not _NAME_BEFORE.search(text, max(0, found.start() - 30), found.start())
+        or word in PRONOUNS | DETERMINERS
+    ]
+    return cut_words(words, (Span(end - 1, end) for end in ends)) if ends else words
 
 
 def find_sentences(text: str, offsets: Sequence[Span]) -> Iterator[int]:
@@ -58,5 +79,5 @@ def _ends_sentence(last: str, following: str) -> bool:
     if last == ".":
         return True
     if last[0].isalpha():  # an abbreviation
-        return following.istitle() and following.lower() in FUNCTION_WORDS and not _IS_TITLE(last)
+        return following.istitle() and following.lower() in FUNCTION_WORDS and not is_title(last)
     return not following[0].islower() and following[0] not in "-—"

@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
-from huggingface_hub import try_to_load_from_cache
 from torch import Tensor
 
 from spanlink.encoders.cache import fingerprint
@@ -19,27 +18,29 @@ from spanlink.encoders.lora import merged_weights
 from spanlink.encoders.saving import probe_of
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import FileError, SpanlinkError
-from spanlink.files import read_json, replacing
+from spanlink.files import read_json
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.models.storage import restoring, save_model
 from spanlink.models.weights import load_weights, read_weights, write_weights
 from spanlink.pipeline.vocabulary import check_probe
 from spanlink.store.cache import open_cached
+from spanlink.store.checksums import verify_checksums, write_checksums
 from spanlink.store.model_folders import (
     BASED,
     CHANGES_FILE,
     COMPACT,
     FACTORED,
     ONNX,
-    WEIGHTS_FILE,
     WHOLE,
     ModelFolder,
     open_base,
     open_model_folder,
     write_spec,
 )
+from spanlink.store.seen import write_seen
 from spanlink.store.spec import ClusteringSpec, EncoderSpec
+from spanlink.writing import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -53,12 +54,13 @@ _ROUNDING_NOISE = 1e-4  # as a share of the largest singular value
 def save_compact(model: Model, folder: Path, base: str | None = None) -> None:
     if (encoder := model.transformer_encoder) is None:
         raise SpanlinkError("only a clustering model on one transformer has a compact form")
-    pretrained = _pretrained_weights(TransformerEncoder.from_pretrained(encoder.settings))
+    untrained = TransformerEncoder.from_pretrained(encoder.settings, encoder.revision)
+    pretrained = _pretrained_weights(untrained)
     origin = EncoderSpec(
         settings=encoder.settings,
         probe=probe_of(encoder.tokenizer),
         fingerprint=fingerprint(pretrained.values()),
-        revision=_hub_commit(encoder.settings.name),
+        revision=untrained.revision,
         base=base,
     )
     changes = _changes(merged_weights(model), _starting_weights(pretrained, origin))
@@ -68,6 +70,7 @@ def save_compact(model: Model, folder: Path, base: str | None = None) -> None:
     with replacing(folder) as temporary:
         write_spec(temporary, spec, BASED if base else FACTORED if has_factors else COMPACT)
         write_weights(changes, temporary / CHANGES_FILE)
+        write_seen(temporary, model.seen)
 
 
 def _changes(weights: Weights, before: Weights) -> Weights:
@@ -113,18 +116,20 @@ def whole_folder(source: str | Path) -> ModelFolder:
         )
 
     def unpack(path: Path) -> None:
-        with restoring(folder.path):
-            save_model(_unpack(ClusteringSpec.model_validate(folder.spec), folder.path), path)
+        with restoring(folder.path), replacing(path) as temporary:
+            model = _unpack(ClusteringSpec.model_validate(folder.spec), folder.path)
+            model.seen = folder.seen
+            save_model(model, temporary)
+            write_checksums(temporary)
 
     return open_cached(f"models/{folder.content_hash()}", _open_unpacked, unpack)
 
 
 def _open_unpacked(path: Path) -> ModelFolder:
     folder = open_model_folder(path)
-    with restoring(path):  # these raise if a file is damaged
-        read_weights(path / WEIGHTS_FILE)
-        for file in path.glob("encoder/*.json"):
-            read_json(file)
+    verify_checksums(path)
+    for file in path.glob("encoder/*.json"):
+        read_json(file)  # which raises if it is damaged
     return folder
 
 
@@ -166,12 +171,6 @@ def _changed(before: Weights, changes: Weights) -> Weights:
         elif part == "left":
             weights[name] = before[name] + change.float() @ changes[f"{name}:right"].float()
     return weights
-
-
-def _hub_commit(name: str) -> str | None:
-    """The commit from which an encoder was just loaded, or None if it is a local folder."""
-    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
-    return Path(cached).parent.name if isinstance(cached, str) else None
 
 
 def _pretrained_weights(encoder: TransformerEncoder) -> Weights:

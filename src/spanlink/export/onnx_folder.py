@@ -14,7 +14,6 @@ from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.export.mba_graph import mba_graph
 from spanlink.export.quantise import export_encoder
-from spanlink.files import replacing, write_json
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.networks.mba import MBA
@@ -22,7 +21,10 @@ from spanlink.pipeline.onnx_backend import OnnxEncoder
 from spanlink.pipeline.sessions import has_vnni
 from spanlink.pipeline.vocabulary import Vocabulary
 from spanlink.store import model_folders as names
+from spanlink.store.checksums import write_checksums
+from spanlink.store.seen import write_seen
 from spanlink.store.spec import GraphsSpec
+from spanlink.writing import replacing, write_json
 
 _MAX_RELATIVE_ERROR = 0.25
 
@@ -52,6 +54,8 @@ def save_onnx(model: Model, folder: Path, *, in_int8: bool = True) -> None:
         write_json(temporary / names.GRAPHS_FILE, graphs.model_dump())
         with TemporaryDirectory() as unwanted:  # transformers' own files
             names.write_spec(temporary, model.save(Path(unwanted)), names.ONNX)
+        write_seen(temporary, model.seen)
+        write_checksums(temporary)
         _check_encoder(encoder, temporary, probe)
 
 

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from spanlink.document import Document, Span
 from spanlink.english.words import split_text, with_character_clusters
 from spanlink.errors import FileError, reporting_to, stop
-from spanlink.files import numbered_lines, read_text, stem_of
+from spanlink.files import numbered_lines, read_text
 from spanlink.formats.reading import Reading
 from spanlink.formats.standoff import Relation, clusters_from
 from spanlink.limits import MAX_CHARACTERS
@@ -35,7 +35,7 @@ def read(path: Path, reading: Reading) -> Iterator[Document]:
     if any(mentions[name].end != pieces[-1].end for name, (_, pieces, _) in listed.items()):
         logger.warning("%s: a mention with a gap is read as far as the gap", path)
     with reporting_to(stop, path):
-        document = split_text(stem_of(path), text, whole=mentions.values())
+        document = split_text(reading.name_of(path), text, whole=mentions.values())
         yield with_character_clusters(document, clusters_from(mentions, relations, path))
 
 

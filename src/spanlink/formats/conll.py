@@ -24,6 +24,8 @@ _BARE, _SHORT, _WIDE = "2", "3 or 4", "5 or more"  # layouts, by their number of
 _SEMEVAL = "5 or more SemEval"  # each row begins with the word's number and the word
 _COREFERENCE = re.compile(r"[-_*]|\(.*|.*\)")
 _WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
+# A blank, or a bracket of the names or arguments that stand there in files without speakers.
+_NO_SPEAKER = re.compile(r"[-_]?|(\([^()*]+)*\*\)*|\([A-Z][A-Z_0-9-]*\)")
 _JOINING = re.compile(r"(?<=\))_|_(?=\()")  # some tools join brackets with underscores
 _ESCAPES = {
     "-LRB-": "(",
@@ -42,8 +44,8 @@ def read(path: Path, reading: Reading) -> Iterator[Document]:
     return read_in_blocks(path, _BEGIN.fullmatch, _read_block, reading)
 
 
-def _read_block(lines: Lines, path: Path) -> Iterator[Document]:
-    draft, has_ended = Draft(path, ""), False
+def _read_block(lines: Lines, path: Path, default_id: str) -> Iterator[Document]:
+    draft, has_ended = Draft(path, default_id), False
     begun_at, header = None, ""  # of a document that has not ended
     layout = None  # fixed by a document's first row
     for number, raw_line in lines:
@@ -51,11 +53,13 @@ def _read_block(lines: Lines, path: Path) -> Iterator[Document]:
         if not line:
             draft.end_sentence()
         elif begin := _BEGIN.fullmatch(line):
-            draft = Draft(path, begin["id"] or begin["bare_id"], int(begin["part"] or 0))
+            draft = Draft(
+                path, default_id, begin["id"] or begin["bare_id"], int(begin["part"] or 0)
+            )
             begun_at, header = number, raw_line
         elif _END.match(line):
             yield draft.finish(draft.mentions.clusters(), header=header)
-            draft, begun_at, has_ended = Draft(path, ""), None, True
+            draft, begun_at, has_ended = Draft(path, default_id), None, True
         elif has_ended and len(columns) == 1 and not line.startswith("#"):
             logger.warning("%s:%d: skipped %.20r, which is in no document", path, number, line)
         elif not _is_comment(columns, layout):
@@ -102,11 +106,10 @@ def _read_row(draft: Draft, columns: list[str], layout: str, path: Path, number:
     if not word or (before and not before[-1].isdecimal()):
         found = " ".join([*before, word])
         raise FileError(path, f"expected a word's number and the word, found {found!r}", number)
-    speaker = (
-        columns[_SPEAKER_COLUMN] if layout == _WIDE and len(columns) > _SPEAKER_COLUMN + 1 else ""
-    )
+    has_speaker = layout == _WIDE and len(columns) > _SPEAKER_COLUMN + 1
+    speaker = columns[_SPEAKER_COLUMN] if has_speaker else ""
     position = len(draft.words)
-    draft.add_word(_ESCAPES.get(word, word), "" if speaker in _BLANKS else speaker)
+    draft.add_word(_ESCAPES.get(word, word), "" if _NO_SPEAKER.fullmatch(speaker) else speaker)
     if columns[-1] not in _BLANKS:
         if "*" in columns[-1]:
             raise FileError(path, f"the last column is not coreference: {columns[-1]!r}", number)

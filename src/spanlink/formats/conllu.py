@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from spanlink.document import Document, Span, span_of
@@ -22,16 +23,15 @@ _SENTENCE_OPENING = 10**6  # an empty node 0.1 follows any that ends the sentenc
 
 def read(path: Path, reading: Reading) -> Iterator[Document]:
     fields = ["eid"]  # a declaration holds for the documents after it too
-
-    def read_block(lines: Lines, path: Path) -> Iterator[Document]:
-        return read_document(lines, path, fields)
-
+    read_block = partial(read_document, fields=fields)
     return read_in_blocks(path, NEW_DOCUMENT.match, read_block, reading)
 
 
-def read_document(lines: Lines, path: Path, fields: list[str]) -> Iterator[Document]:
+def read_document(
+    lines: Lines, path: Path, default_id: str, fields: list[str]
+) -> Iterator[Document]:
     """The document of these lines, if they have words. A declaration there changes `fields`."""
-    draft, speaker = _TreeDraft(path, "", fields), ""
+    draft, speaker = _TreeDraft(path, default_id, "", fields), ""
     for number, line in lines:
         if not line.strip():
             draft.end_sentence()
@@ -40,7 +40,7 @@ def read_document(lines: Lines, path: Path, fields: list[str]) -> Iterator[Docum
             key, _, value = (piece.strip() for piece in line.lstrip("# \t").partition("="))
             key = key.lower()
             if NEW_DOCUMENT.match(line.strip(" \t")):
-                draft = _TreeDraft(path, value or f"{draft.id}-{number}", fields)
+                draft = _TreeDraft(path, f"{default_id}-{number}", value, fields)
             elif declared := DECLARATION.match(line):
                 fields[:] = declared["fields"].split("-")
             elif key == "meta::genre":
@@ -58,8 +58,8 @@ def read_document(lines: Lines, path: Path, fields: list[str]) -> Iterator[Docum
 class _TreeDraft(Draft):
     """Its brackets count nodes, and not words."""
 
-    def __init__(self, path: Path, document_id: str, fields: list[str]) -> None:
-        super().__init__(path, document_id)
+    def __init__(self, path: Path, default_id: str, own_id: str, fields: list[str]) -> None:
+        super().__init__(path, default_id, own_id)
         self._path, self._fields = path, fields
         self._nodes: list[Node] = []
         self._parents: dict[Node, Node | None] = {}
@@ -129,6 +129,7 @@ class _TreeDraft(Draft):
         ]
         treebank = Treebank(
             lines=lines,
+            fields=tuple(self._fields),
             n_words=len(self.words),
             nodes=self._nodes,
             parents=self._parents,

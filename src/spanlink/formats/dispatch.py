@@ -4,17 +4,18 @@ import gzip
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from spanlink.document import Document
 from spanlink.errors import FileError, reporting_to, stop
-from spanlink.files import numbered_lines, replacing
+from spanlink.files import first_lines, marked_lines
 from spanlink.formats import brat, conll, conllu, conllu_writer, gap, jsonl, webanno
+from spanlink.formats.folders import files_below, names_of
 from spanlink.formats.reading import Reading
+from spanlink.writing import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +66,9 @@ def read_all(path: str | Path, reading: Reading) -> list[Document]:
     if not path.exists():
         raise FileError(path, "no such file or folder")
     documents: list[Document] = []
-    for file in files_below(path, FOLDER_ENDINGS) if path.is_dir() else [path]:
+    files = files_below(path, FOLDER_ENDINGS) if path.is_dir() else [path]
+    reading = replace(reading, names=names_of(files, [path]))
+    for file in files:
         with reporting_to(reading.on_fault if path.is_dir() else stop):
             documents += format_in(file, reading).read(file, reading)
     if not documents:
@@ -104,7 +107,7 @@ def format_in(path: Path, reading: Reading) -> Format:
         return named
     if not path.is_file():  # a pipe can be read only once
         return named
-    lines = [line.strip() for _, line in islice(numbered_lines(path, reading.encoding), 100)]
+    lines = [line.strip() for _, line in first_lines(marked_lines(path, reading.encoding), 100)]
     if next(filter(None, lines), "").startswith(webanno.MARK):
         return Format(webanno.read)
     has_header = any(line.lower().lstrip("# ").startswith("begin document") for line in lines)
@@ -127,25 +130,6 @@ def _named_format(path: Path) -> Format:
     if (ending := ending_of(path)) not in _BY_ENDING:
         raise FileError(path, f"unknown format; the name must end in one of {', '.join(ENDINGS)}")
     return _BY_ENDING[ending]
-
-
-def files_below(folder: Path, endings: tuple[str, ...]) -> list[Path]:
-    files = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    )
-    if others := [path.name for path in files if ending_of(path) in _NOT_TEXT]:
-        logger.warning("%s: %d files like %s are not read", folder, len(others), others[0])
-    return [path for path in files if ending_of(path) in endings and not _has_twin(path)]
-
-
-def _has_twin(path: Path) -> bool:
-    """CoNLL-2012 holds each document with gold parses and with automatic ones. Unzipping may
-    leave a file beside its archive.
-    """
-    twin = path.with_name(path.name.replace("_auto_conll", "_gold_conll").removesuffix(".gz"))
-    return twin != path and twin.exists()
 
 
 def _differing_fields(documents: Sequence[Document], copies: Sequence[Document]) -> list[str]:

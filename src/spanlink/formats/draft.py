@@ -7,11 +7,11 @@ from typing import Any
 
 from spanlink.document import Cluster, Document
 from spanlink.errors import FileError, SpanlinkError, reporting_to
-from spanlink.files import numbered_lines, stem_of
+from spanlink.files import UNDECODED, marked_lines, stem_of, undecoded
 from spanlink.formats.brackets import MentionCollector
 from spanlink.formats.genres import genre_from_id
 from spanlink.formats.reading import Reading
-from spanlink.limits import MAX_WORDS, require_within
+from spanlink.limits import MAX_DOCUMENT_SIZE, MAX_WORDS, require_within
 
 Lines = Sequence[tuple[int, str]]
 
@@ -21,27 +21,35 @@ _MAX_LINES = 2 * MAX_WORDS  # of one document, with its comments and blank lines
 def read_in_blocks(
     path: Path,
     is_header: Callable[[str], object],
-    read_block: Callable[[Lines, Path], Iterator[Document]],
+    read_block: Callable[[Lines, Path, str], Iterator[Document]],
     reading: Reading,
 ) -> Iterator[Document]:
-    """A block runs from one document's header to the next, so a fault spoils no other block."""
+    """Read a file one document at a time, so that a fault in one spoils no other.
+
+    A block runs from one header to the next. `read_block` also gets the id for a nameless one.
+    """
     block: list[tuple[int, str]] = []
-    for number, line in chain(numbered_lines(path, reading.encoding), [(0, "")]):
+    size = 0
+    for number, line in chain(marked_lines(path, reading.encoding), [(0, "")]):
         if block and (not number or is_header(line.strip(" \t"))):
             with reporting_to(reading.on_fault, path, block[0][0]):
-                yield from read_block(block, path)
-            block = []
+                if bad := next((n for n, text in block if UNDECODED.search(text)), None):
+                    raise undecoded(path, reading.encoding, bad)
+                yield from read_block(block, path, reading.name_of(path))
+            block, size = [], 0
         block.append((number, line))
-        if len(block) > _MAX_LINES:
-            cause = f"a document has more than {MAX_WORDS:,} words, which is spanlink's limit"
+        size += len(line)
+        if len(block) > _MAX_LINES or size > MAX_DOCUMENT_SIZE:
+            limit = f"{MAX_WORDS:,} words or {MAX_DOCUMENT_SIZE:,} characters"
+            cause = f"a document has more than {limit}, which is spanlink's limit"
             raise FileError(path, cause, block[0][0])
 
 
 class Draft:
-    def __init__(self, path: Path, document_id: str, part: int = 0) -> None:
-        self.id = document_id or stem_of(path)
+    def __init__(self, path: Path, default_id: str, own_id: str = "", part: int = 0) -> None:
+        self.id = own_id or default_id
         self.part = part
-        self.genre = genre_from_id(self.id)
+        self.genre = genre_from_id(own_id or stem_of(path))
         self.words: list[str] = []
         self.speakers: list[str] = []
         self.sentence_starts: list[int] = []

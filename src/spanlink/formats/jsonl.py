@@ -4,11 +4,18 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from spanlink.document import Document
 from spanlink.errors import FileError, first_line, reporting_to, require_extra
-from spanlink.files import numbered_lines, parse_json, read_text, stem_of
+from spanlink.files import (
+    UNDECODED,
+    marked_lines,
+    parse_json,
+    read_marked_text,
+    undecoded,
+    undecoded_lines,
+)
 from spanlink.formats.dialects import PREDICTED, Record
 from spanlink.formats.reading import Reading
 from spanlink.formats.records import parse_record
@@ -19,21 +26,52 @@ Records = Iterator[tuple[int, object]]  # each with its line, or its place among
 
 
 def read_lines(path: Path, reading: Reading, stream: IO[bytes] | None = None) -> Records:
-    for number, line in numbered_lines(path, reading.encoding, reading.on_fault, stream):
-        if line.strip():
+    for number, line in marked_lines(path, reading.encoding, stream):
+        if UNDECODED.search(line):
+            reading.on_fault(undecoded(path, reading.encoding, number))
+        elif line.strip():
             with reporting_to(reading.on_fault):
                 yield number, _decode(line, path, number)
 
 
 def read_whole(path: Path, reading: Reading) -> Records:
-    """One record, a list of them, or a list of chat messages. Some .json files are JSON Lines."""
-    lines = (line.strip() for _, line in numbered_lines(path, reading.encoding) if line.strip())
-    if next(lines, "").endswith("}") and next(lines, "").startswith("{"):
-        return read_lines(path, reading)
-    content = _decode(read_text(path, reading.encoding), path, None)
-    if is_chat(content) and not reading.text_field:
+    """One record, a list of them, or one conversation. Some .json files are JSON Lines."""
+    if _has_a_record_a_line(path, reading):
+        yield from read_lines(path, reading)
+        return
+    text = read_marked_text(path, reading.encoding)
+    try:
+        content = _decode(text, path, None)
+    except FileError:
+        if line := next(undecoded_lines(text), None):
+            raise undecoded(path, reading.encoding, line) from None
+        raise
+    if not reading.text_field and is_chat(content):
         content = {"messages": content}
-    return enumerate(content if isinstance(content, list) else [content], start=1)
+    elif not reading.text_field and _is_turns(content):
+        content = {"turns": content}
+    bad_lines = list(undecoded_lines(text))[::-1]
+    for number, record in enumerate(content if isinstance(content, list) else [content], start=1):
+        if bad_lines and (marks := UNDECODED.findall(json.dumps(record, ensure_ascii=False))):
+            reading.on_fault(undecoded(path, reading.encoding, bad_lines[-1]))
+            del bad_lines[-len(marks) :]
+        else:
+            yield number, record
+
+
+def _has_a_record_a_line(path: Path, reading: Reading) -> bool:
+    filled = (line.strip() for _, line in marked_lines(path, reading.encoding) if line.strip())
+    return next(filled, "").endswith("}") and next(filled, "").startswith("{")
+
+
+def _is_turns(content: object) -> bool:
+    """Whether it is a list of turns. One that has clusters is a labelled document of its own."""
+    if not (isinstance(content, list) and content):
+        return False
+    return all(
+        isinstance(turn, dict) and turn.keys() >= {"speaker", "text"} and "clusters" not in turn
+        for turn in content
+    )
 
 
 def is_chat(content: object) -> bool:
@@ -47,9 +85,29 @@ def read_parquet(path: Path, _: Reading) -> Records:
 
     try:
         batches = parquet.ParquetFile(path).iter_batches(batch_size=256)
-        yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
-    except (ArrowException, OSError) as error:
+        rows = (row for batch in batches for row in _with_times_as_text(batch).to_pylist())
+        yield from enumerate(rows, start=1)
+    except (ArrowException, OSError, ValueError, OverflowError) as error:
         raise FileError(path, f"cannot be read as Parquet: {first_line(error)}") from error
+
+
+def _with_times_as_text(batch: Any) -> Any:
+    """The batch with its nanosecond times as strings, since Python's end at microseconds."""
+    import pyarrow as pa
+
+    def cast(field: Any) -> Any:
+        kind = field.type
+        if getattr(kind, "unit", None) == "ns":
+            kind = pa.string()
+        elif pa.types.is_struct(kind):
+            kind = pa.struct(map(cast, kind))
+        elif pa.types.is_map(kind):
+            kind = pa.map_(cast(kind.key_field), cast(kind.item_field))
+        elif pa.types.is_nested(kind) and hasattr(kind, "value_field"):
+            kind = pa.large_list(cast(kind.value_field))
+        return field.with_type(kind)
+
+    return batch.cast(pa.schema(map(cast, batch.schema)))
 
 
 def documents_of(
@@ -66,13 +124,13 @@ def documents_of(
             logger.info("%s: scoring its %s", path, PREDICTED)
             has_said = True
         with reporting_to(reading.on_fault, path, number):
-            yield from parse_record(record, f"{stem_of(path)}-{number}", reading)
+            yield from parse_record(record, f"{reading.name_of(path)}-{number}", reading)
 
 
 def _decode(text: str, path: Path, line: int | None) -> object:
     content = parse_json(text, path, line)
     try:
-        if "\\ud" in text.lower():
+        if "\\ud" in text.lower() and not UNDECODED.search(text):
             json.dumps(content, ensure_ascii=False).encode()
     except UnicodeError as error:
         raise FileError(path, "not valid JSON: it holds half a surrogate pair", line) from error

@@ -40,7 +40,12 @@ def parse_record(record: object, default_id: str, reading: Reading) -> list[Docu
     documents = []
     for part in in_our_layout(present, reading):
         own_id = default_id if reading.id_field else part.get("id", part.get("doc_key", default_id))
-        documents.append(_document(part, str(own_id), reading, _others(record, part)))
+        # The folders in a default id name no genre.
+        is_default = own_id is default_id and not reading.id_field
+        genre = genre_from_id(default_id.rpartition("/")[2] if is_default else str(own_id))
+        documents.append(
+            _document({"genre": genre} | part, str(own_id), reading, _others(record, part))
+        )
     return documents
 
 
@@ -115,7 +120,7 @@ def _document(record: Record, document_id: str, reading: Reading, fields: Record
     return replace(
         document,
         part=_field(record, "part", 0),
-        genre=_field(record, "genre", genre_from_id(document_id)),
+        genre=_field(record, "genre", ""),
         speakers=_speakers(record.get("speakers", [])) or document.speakers,
         question=_question(record["question"], document) if has_question else None,
         fields=fields,

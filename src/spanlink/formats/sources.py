@@ -1,6 +1,5 @@
 """What `predict` reads: raw text, records and documents, from files, folders and standard input."""
 
-import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -12,17 +11,17 @@ from spanlink.document import Document
 from spanlink.english.prose import read_prose
 from spanlink.english.words import split_text
 from spanlink.errors import FileError, OnFault, reporting_to, stop
-from spanlink.files import read_text, stem_of
+from spanlink.files import read_text
 from spanlink.formats import jsonl
 from spanlink.formats.dispatch import (
     ENDINGS,
     FOLDER_ENDINGS,
     RECORD_READERS,
     ending_of,
-    files_below,
     format_in,
     refuse_other_kinds,
 )
+from spanlink.formats.folders import files_below
 from spanlink.formats.reading import Reading
 from spanlink.formats.records import parse_record
 from spanlink.formats.subtitles import read_subtitles
@@ -35,12 +34,16 @@ _SUBTITLES = (".vtt", ".srt")
 _TABLES = (".csv", ".tsv")
 # brat's labels add nothing to the text beside them.
 _TEXTS = (".txt", ".md", ".markdown", *_SUBTITLES, *(e for e in FOLDER_ENDINGS if e != ".ann"))
+_PAGES = (".html", ".htm", ".xhtml")
 
 
 class Request(NamedTuple):
-    """A text or record that is read, but not yet split into words. It pickles."""
+    """A text or record that is read, but not yet split into words.
 
-    path: Path
+    It pickles, and holds no `Path`, which a worker on another system could not unpickle.
+    """
+
+    path: str
     line: int | None
     size: int  # in characters, roughly
     build: Callable[[], list[Document]]
@@ -53,13 +56,21 @@ class Request(NamedTuple):
 
 def files_in(paths: Sequence[Path], reading: Reading) -> list[Path]:
     """With each folder's files in its place."""
-    endings = (*RECORD_READERS, *_TABLES) if reading.text_field else _TEXTS
+    endings = (*_TEXTS, *_PAGES) if reading.is_prose else _TEXTS
+    if reading.text_field:
+        endings = (*RECORD_READERS, *_TABLES)
     files = []
     for path in (given.expanduser() for given in paths or [STDIN]):
-        files += found if (found := files_below(path, endings) if path.is_dir() else [path]) else []
+        files += (found := files_below(path, endings) if path.is_dir() else [path])
         if not found:
             reading.on_fault(FileError(path, f"holds no file that ends in {', '.join(endings)}"))
     return files
+
+
+def ids_stem_of(file: Path, input_format: str | None, reading: Reading) -> str:
+    """What stands for a file in its documents' ids. A raw text goes by its path as it was given."""
+    ending = f".{input_format}" if input_format else ending_of(file)
+    return reading.name_of(file) if ending in ENDINGS else str(file)
 
 
 def read_sources(
@@ -86,22 +97,19 @@ def _requests(
     path: Path, input_format: str | None, reading: Reading, stream: IO[bytes] | None
 ) -> Iterator[Request]:
     ending = f".{input_format}" if input_format else ending_of(path)
-    plain = replace(reading, on_fault=stop)
+    plain = replace(reading, on_fault=stop, names={})
     if ending in RECORD_READERS or (ending in _TABLES and reading.text_field):
         for number, record in _records(path, ending, reading, stream):
-            build = partial(parse_record, record, f"{stem_of(path)}-{number}", plain)
-            yield Request(path, number, len(str(record)), build)
+            build = partial(parse_record, record, f"{reading.name_of(path)}-{number}", plain)
+            yield Request(str(path), number, len(str(record)), build)
     elif reading.text_field:
         raise FileError(path, "has no fields; --text-field is for tables, JSON and Parquet")
     elif ending in ENDINGS:
         for document in format_in(path, reading).read(path, reading):
-            yield Request(path, None, 5 * len(document.words), partial(list, [document]))
+            yield Request(str(path), None, 5 * len(document.words), partial(list, [document]))
     else:
-        if stream:  # all of it is there to tell its encoding
-            stream = io.BufferedReader(io.BytesIO(stream.read(4 * MAX_CHARACTERS + 8)), 2**22)
         text = read_text(path, reading.encoding, limit=MAX_CHARACTERS, stream=stream)
-        build = partial(_split, path, text, ending in _SUBTITLES, plain)
-        yield Request(path, None, len(text), build)
+        yield Request(str(path), None, len(text), partial(_split, str(path), text, ending, plain))
 
 
 def _records(path: Path, ending: str, reading: Reading, stream: IO[bytes] | None) -> jsonl.Records:
@@ -114,13 +122,15 @@ def _records(path: Path, ending: str, reading: Reading, stream: IO[bytes] | None
     return RECORD_READERS[ending](path, reading)
 
 
-def _split(path: Path, text: str, is_subtitles: bool, reading: Reading) -> list[Document]:
-    name = str(path).encode(errors="replace").decode()  # it may hold bytes that are no text
+def _split(path: str, text: str, ending: str, reading: Reading) -> list[Document]:
+    name = path.encode(errors="replace").decode()  # it may hold bytes that are no text
     if text.startswith(("%PDF-", "{\\rtf")):
         raise FileError(
             path, "is a PDF or rich text; spanlink reads plain text, so export it as that"
         )
     language = reading.language or "en"
-    if is_subtitles or text.startswith("WEBVTT"):
-        return [read_subtitles(name, text, path, language)]
-    return [(read_prose if reading.is_prose else split_text)(name, text, language=language)]
+    if ending in _SUBTITLES or text.startswith("WEBVTT"):
+        return [read_subtitles(name, text, language)]
+    if not reading.is_prose:
+        return [split_text(name, text, language=language)]
+    return [read_prose(name, text, language=language, is_page=ending in _PAGES)]

@@ -12,6 +12,7 @@ from spanlink.files import numbered_lines
 from spanlink.formats.draft import Draft
 from spanlink.formats.reading import Reading
 from spanlink.formats.standoff import Relation, clusters_from
+from spanlink.limits import MAX_DOCUMENT_SIZE, require_within
 
 MARK = "#FORMAT=WebAnno TSV"
 _LAYER = re.compile(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)")
@@ -35,9 +36,10 @@ class _Row(NamedTuple):
 
 
 def read(path: Path, reading: Reading) -> Iterator[Document]:
-    draft, layers, rows = Draft(path, ""), list[_Layer](), list[_Row]()
-    sentence = ""
+    draft, layers, rows = Draft(path, reading.name_of(path)), list[_Layer](), list[_Row]()
+    sentence, size = "", 0
     for number, line in numbered_lines(path, reading.encoding):
+        require_within(size := size + len(line), MAX_DOCUMENT_SIZE, str(path), "characters")
         if line.startswith(MARK) and not line.removeprefix(MARK).strip().startswith("3"):
             raise FileError(path, "only version 3 of WebAnno TSV is read", number)
         if declared := _LAYER.fullmatch(line.strip()):

@@ -36,7 +36,8 @@ def inspect_alignments(model: ClusteringModel, documents: Sequence[Document]) ->
             if document is example:
                 shown = torch.arange(len(words), device=words.device)[first:][:_EXCERPT_WORDS]
                 excerpt["words"] = [document.words[word] for word in shown.tolist()]
-                excerpt[side] = alignment.among(shown).double().round(decimals=2).tolist()
+                scores = alignment.among(shown).tolist()
+                excerpt[side] = [[round(score, 2) for score in row] for row in scores]
     return {"ranks": {"labels": list(_RANKS), **counts}, "excerpt": excerpt}
 
 

@@ -17,6 +17,7 @@ class Model(nn.Module, ABC):
     task = "clusters"  # the name of the task that it is made for
     singletons = False  # whether it predicts entities of one mention
     language = "en"
+    seen: frozenset[str] = frozenset()  # hashes of the labelled documents that it has learned from
 
     @property
     def setting(self) -> str:

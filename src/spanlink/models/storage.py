@@ -12,7 +12,6 @@ from torch.overrides import TorchFunctionMode
 
 from spanlink.encoders.lora import merged_weights
 from spanlink.errors import FileError
-from spanlink.files import replacing
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.models.pronouns.attention_heuristic import AttentionHeuristicModel
@@ -20,6 +19,8 @@ from spanlink.models.pronouns.mention_scorer import MentionScorerModel
 from spanlink.models.pronouns.parallelism import ParallelismModel
 from spanlink.models.weights import load_weights, read_weights, write_weights
 from spanlink.store.model_folders import SPEC_FILE, WEIGHTS_FILE, WHOLE, ModelFolder, write_spec
+from spanlink.store.seen import write_seen
+from spanlink.writing import replacing
 
 _MODELS: dict[str, type[Model]] = {
     model.__name__: model
@@ -49,12 +50,14 @@ def save_model(model: Model, folder: Path) -> None:
         temporary.mkdir()
         write_spec(temporary, model.save(temporary), WHOLE)
         write_weights(merged_weights(model), temporary / WEIGHTS_FILE)
+        write_seen(temporary, model.seen)
 
 
 def load_whole(folder: ModelFolder) -> Model:
     with restoring(folder.path), _NoRandomWeights():
         model = _MODELS[folder.spec.class_name].restore(folder.spec, folder.path)
     load_weights(model, read_weights(folder.path / WEIGHTS_FILE), folder.path / WEIGHTS_FILE)
+    model.seen = folder.seen
     return model.eval()
 
 

@@ -1,5 +1,6 @@
 """Fitting the scores of mentions, so that 0.9 means right nine times in ten (Platt 1999)."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,10 @@ import numpy as np
 from spanlink.document import Document
 from spanlink.pipeline.steps import Pipeline
 from spanlink.store.spec import Calibration, logit
+
+logger = logging.getLogger(__name__)
+
+_MIN_MENTIONS = 200
 
 
 class Verdict(NamedTuple):
@@ -37,7 +42,12 @@ def judge(pipeline: Pipeline, keys: Sequence[Document]) -> Iterator[Verdict]:
 
 
 def fit_calibration(pipeline: Pipeline, dev: Sequence[Document]) -> Calibration:
+    """Fit the scores on dev. A pipeline that has a calibration keeps it if dev is too small."""
     verdicts = list(judge(replace(pipeline, calibration=None), dev))
+    own = pipeline.calibration
+    if own and own != Calibration() and len(verdicts) < _MIN_MENTIONS:
+        logger.info("Keeping the calibration, since dev gives only %d mentions", len(verdicts))
+        return own
     link, mention = (_fit([v for v in verdicts if v.is_linked == kind]) for kind in (True, False))
     return Calibration(link=link, mention=mention)
 

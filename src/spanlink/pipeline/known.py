@@ -71,22 +71,27 @@ class KnownEntities:
                 mentions[number].append(mention)
         constraints.ties += [tie for spans in mentions.values() for tie in pairwise(spans)]
 
+    def spellings_in(self, document: Document) -> set[str]:
+        """The names that a document holds, also within longer ones."""
+        words = list(map(spelling_of, document.words)) if self.names else []
+        found = (span for start in range(len(words)) for span in self._names_from(words, start))
+        return {"".join(words[slice(*span)]) for span in found}
+
     def _occurrences(self, document: Document) -> Iterator[Span]:
         """From left to right, and each time the longest."""
         words, start = list(map(spelling_of, document.words)), 0
         while start < len(words):
-            spelled, longest = "", None
-            for end in range(start + 1, len(words) + 1):
-                if (
-                    not words[start]
-                    or (spelled := spelled + words[end - 1]) not in self._beginnings
-                ):
-                    break
-                if spelled in self._entity_of and words[end - 1]:
-                    longest = Span(start, end)
-            if longest:
+            if longest := max(self._names_from(words, start), default=None):
                 yield longest
             start = longest.end if longest else start + 1
+
+    def _names_from(self, words: Sequence[str], start: int) -> Iterator[Span]:
+        spelled = ""
+        for end in range(start + 1, len(words) + 1):
+            if not words[start] or (spelled := spelled + words[end - 1]) not in self._beginnings:
+                return
+            if spelled in self._entity_of and words[end - 1]:
+                yield Span(start, end)
 
 
 def _mention_for(document: Document, name: Span, scores: dict[Span, float]) -> Span | None:

@@ -21,6 +21,7 @@ from spanlink.pipeline.sessions import open_session
 from spanlink.pipeline.vocabulary import Vocabulary, check_probe
 from spanlink.settings import checking
 from spanlink.store import model_folders as names
+from spanlink.store.checksums import CHECKSUMS_FILE, verify_checksums
 from spanlink.store.spec import ClusteringSpec, GraphsSpec
 
 
@@ -42,6 +43,8 @@ class OnnxEncoder:
 
     def __init__(self, folder: Path, threads: int) -> None:
         has_full_steps = read_graphs_spec(folder).largest_step == 127
+        if (folder / CHECKSUMS_FILE).exists():  # format 3 may do without
+            verify_checksums(folder)
         self._session = open_session(
             folder / names.ENCODER_GRAPH, threads, has_full_steps=has_full_steps
         )

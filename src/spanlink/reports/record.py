@@ -5,12 +5,17 @@ import platform
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from spanlink.files import write_json
+from spanlink.errors import FileError
+from spanlink.files import read_json
+from spanlink.store.model_folders import open_model_folder
+from spanlink.writing import write_json
 
 _PACKAGES = ("spanlink", "torch", "transformers", "pytorch-lightning")
 _SOURCE = Path(__file__).parents[2]  # `src` in a checkout
@@ -24,13 +29,21 @@ class Recorder:
         self._commit = _commit()
 
     def write(
-        self, path: Path, *, metrics: dict[str, Any], config: dict[str, Any], **details: Any
+        self,
+        path: Path,
+        *,
+        metrics: dict[str, Any],
+        config: dict[str, Any],
+        models: Sequence[str] = (),
+        **details: Any,
     ) -> None:
+        """`models` name those that were measured. The record holds a hash of each."""
         record = {
             "metrics": metrics,
             "config": config,
             "seed": config.get("seed"),
             "commit": self._commit,
+            "model_hashes": {name: open_model_folder(name).content_hash() for name in models},
             "date": datetime.now(UTC).date().isoformat(),
             "hardware": _hardware(),
             "versions": {name: version(name) for name in _PACKAGES},
@@ -39,6 +52,12 @@ class Recorder:
             **details,
         }
         write_json(path, record)
+
+
+def is_record(path: Path) -> bool:
+    with suppress(FileError):
+        return read_json(path).keys() >= {"metrics", "config", "commit", "versions"}
+    return False
 
 
 def _commit() -> str | None:

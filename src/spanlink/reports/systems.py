@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -84,8 +84,11 @@ def contenders(systems: Sequence[System], corpus: str, split: str) -> list[Conte
     return [Contender(s.label, runs) for s in systems if (runs := s.on(corpus, split))]
 
 
-def read_systems(folders: Sequence[Path]) -> list[System]:
-    """The systems of all runs in and below the folders, in the order of their first run."""
+def read_systems(folders: Sequence[Path], encoding: str | None = None) -> list[System]:
+    """The systems of all runs in and below the folders, in the order of their first run.
+
+    `encoding` is that of the runs' own data files, where their configs name none.
+    """
     runs: dict[Path, Path] = {}
     for folder in folders:
         if not (found := find_runs(folder.expanduser())):
@@ -96,6 +99,7 @@ def read_systems(folders: Sequence[Path]) -> list[System]:
     grouped = defaultdict(list)
     for folder in runs.values():
         config, origin = read_config(folder), read_origin(folder)
+        config["data"]["encoding"] = config["data"].get("encoding") or encoding
         run = Run(folder, config, origin, _read_predictions(folder, config, origin, load))
         grouped[repr(sorted(_settings(config).items()))].append(run)
     groups = [same for similar in grouped.values() for same in _by_data(similar)]
@@ -140,7 +144,10 @@ def _read_predictions(
         key = load(corpus, split, **{} if other else own_options)
         if origin and not other and origin.data[split] != fingerprint_of(key):
             raise FileError(folder, f"was scored on another {split} split than its data has now")
-        pairs = pair_documents(key, read_documents(path))
+        responses = read_documents(path)
+        if origin and not other and len(responses) == len(key):  # its files may have new names
+            responses = [replace(r, id=k.id) for k, r in zip(key, responses, strict=True)]
+        pairs = pair_documents(key, responses)
         predictions[corpus, split] = Predictions(pairs, task_of(key, **config["scoring"]))
     return predictions
 

@@ -51,7 +51,7 @@ def paper_tables(systems: Sequence[System]) -> Iterator[Table]:
 def score_table(title: str, systems: Sequence[Contender], columns: dict[str, str]) -> Table:
     *_, (last_label, headline) = columns.items()
     reference = [predictions.tally for predictions in systems[0].runs]
-    rows = []
+    rows, methods = [], {run.task.method for system in systems for run in system.runs}
     for system in systems:
         tallies = [predictions.tally for predictions in system.runs]
         scores = [tally.scores() for tally in tallies]
@@ -61,11 +61,16 @@ def score_table(title: str, systems: Sequence[Contender], columns: dict[str, str
         ]
         found = None if system is systems[0] else paired_difference(tallies, reference, headline)
         difference = "{:+.1f} ({:+.1f} to {:+.1f})".format(*found) if found else ""
-        rows.append([system.label, str(len(tallies)), *cells, difference])
+        label = (
+            f"{system.label} ({system.runs[0].task.method})" if len(methods) > 1 else system.label
+        )
+        rows.append([label, str(len(tallies)), *cells, difference])
     note = (
         f"Mean ± standard deviation over runs. Δ is {last_label} less that of {systems[0].label}, "
         "with a 95% paired bootstrap interval over documents; it is blank where documents differ."
     )
+    if len(methods) == 1:
+        note += f" Scored with {methods.pop()}."
     return Table(title, ["System", "Runs", *columns, "Δ"], rows, note)
 
 

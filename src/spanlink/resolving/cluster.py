@@ -15,6 +15,9 @@ from distributed.node import ServerNode
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.resolving.shards import Done, Job, Shard
 
+logger = logging.getLogger(__name__)
+
+_RETRIES = 2
 _LOOPBACK = "127.0.0.1"
 _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,  # it would sample the stack all the time
@@ -81,18 +84,21 @@ def _local_cluster(n_workers: int) -> Iterator[SpecCluster]:
 def run_on(client: Client, job: Job, shards: Iterator[Shard]) -> Iterator[Done]:
     """In any order. Only a few shards are under way, so memory does not grow with the corpus.
 
-    Dask gives a dead worker's shards to another.
+    Dask gives a dead worker's shards to another, and tries a shard that fails again.
     """
     running = as_completed(loop=client.loop)
     while True:
-        wanted = 2 * max(1, sum(client.nthreads().values())) - running.count()
+        if not (n_threads := sum(client.nthreads().values())):
+            logger.warning("the cluster has no workers; waiting for one")
+        wanted = 2 * max(1, n_threads) - running.count()
         for shard in islice(shards, max(0, wanted)):
             # As one object, or Dask would search each record for its own kinds of task.
-            running.add(client.submit(partial(job, shard), priority=-shard.number, pure=False))
+            task = partial(job, shard)
+            running.add(client.submit(task, priority=-shard.number, pure=False, retries=_RETRIES))
         if running.is_empty():
             return
         try:
             yield next(running).result()
-        except (KilledWorker, CancelledError) as error:
+        except (KilledWorker, CancelledError, OSError, MemoryError, ImportError) as error:
             cause = f"the cluster gave up a shard: {first_line(error):.200}"
             raise SpanlinkError(f"{cause}\nThe same command goes on from here.") from error

@@ -15,7 +15,7 @@ from spanlink.store.spec import ClusteringSpec
 
 Precision = Literal["auto", "int8", "float32"]
 
-_GRAPHS_VERSION = 2  # raise it when cached graphs should be built anew
+_GRAPHS_VERSION = 3  # raise it when cached graphs should be built anew
 
 
 class Predictor(Protocol):

@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,9 +15,7 @@ from pydantic import Field, PositiveInt, StrictBool
 from pydantic.dataclasses import dataclass
 
 from spanlink.document import Document
-from spanlink.english.lexicon import is_english
 from spanlink.errors import SpanlinkError
-from spanlink.files import replacing
 from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.steps import Pipeline
 from spanlink.resolving.loading import (
@@ -31,11 +29,15 @@ from spanlink.resolving.requests import Source, to_document
 from spanlink.resolving.result import Result
 from spanlink.resolving.side_by_side import MAX_SIDE_BY_SIDE, side_by_side
 from spanlink.settings import checking
-from spanlink.store.model_folders import ONNX, open_model_folder, portable_name, refuse_to_overwrite
+from spanlink.store.guard import check_new_folder
+from spanlink.store.model_folders import ONNX, open_model_folder, portable_name
+from spanlink.writing import replacing
 
 logger = logging.getLogger(__name__)
 
 Names = Sequence[Sequence[str]]
+
+_WORDS_TO_WARN = 12  # a shorter text's language is worked out only when it is asked for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +59,6 @@ class Resolver:
         self._model, self._source, self._options = model, source, options
         self._shared: Pipeline | None = None  # for texts that run side by side
         self._opening = threading.Lock()
-        self._unsaid = ["this model is for English, and %s seems to be in another language"]
 
     @classmethod
     def load(
@@ -146,7 +147,7 @@ class Resolver:
     def save(self, folder: str | Path) -> None:
         """Write a self-contained model folder, which loads with no network."""
         if (own := open_model_folder(self._source)).format_version == ONNX:
-            refuse_to_overwrite(path := Path(folder).expanduser())
+            check_new_folder(path := Path(folder).expanduser())
             with replacing(path) as temporary:
                 shutil.copytree(own.path, temporary)
             return
@@ -177,9 +178,6 @@ class Resolver:
         pipeline: Pipeline,
         document: Document,
     ) -> Result:
-        if self.language == "en" and not is_english(document.words):
-            with suppress(IndexError):
-                logger.warning(self._unsaid.pop(), document.name)
         is_shown = options.progress and not pipeline.fits_one_window(document)
         with _counting(document, is_shown) as advance_to:
             entities = pipeline.find_entities(
@@ -190,7 +188,11 @@ class Resolver:
                 known=known,
                 on_window=lambda window: advance_to(window.new_words.end),
             )
-        return Result.of(document, entities, known=known, is_english=self.language == "en")
+        result = Result.of(document, entities, known=known, model_language=self.language)
+        if len(document.words) >= _WORDS_TO_WARN and result.language != self.language:
+            message = "%s is in another language (%s) than the model's (%s), and gets no edits"
+            logger.warning(message, document.name, result.language, self.language)
+        return result
 
 
 def _counting(document: Document, is_shown: bool) -> AbstractContextManager[Callable[[int], None]]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from spanlink.document import Document, Span
+from spanlink.english.language import language_of
 from spanlink.english.lexicon import mention_type
 from spanlink.english.naming import names_of, representative_of
 from spanlink.errors import SpanlinkError
@@ -56,8 +57,8 @@ class Chunk:
 class Result:
     document: Document = field(repr=False)  # with the predicted clusters, in words
     clusters: list[Cluster]
-    # The evidence for edits. It is empty in other languages than English, which get none.
-    _entities: Sequence[Entity] = field(default=(), repr=False, compare=False)
+    _entities: Sequence[Entity] = field(default=(), repr=False, compare=False)  # for edits
+    _model_language: str = field(default="en", repr=False)
 
     @classmethod
     def of(
@@ -66,10 +67,10 @@ class Result:
         entities: Sequence[Entity],
         *,
         known: KnownEntities | None = None,
-        is_english: bool = True,
+        model_language: str = "en",
     ) -> "Result":
         """`document` must have its text and offsets."""
-        clusters = []
+        clusters, is_english = [], model_language == "en"
         for entity in entities:
             spans = list(entity)
             cluster = Cluster(_mention(document, span, entity[span].score) for span in spans)
@@ -78,7 +79,7 @@ class Result:
             given = known.names_of(document, spans) if known else []
             cluster.name, *cluster.aliases = dict.fromkeys([*given, *names])
             clusters.append(cluster)
-        return cls(document.with_clusters(entities), clusters, entities if is_english else ())
+        return cls(document.with_clusters(entities), clusters, entities, model_language)
 
     @property
     def text(self) -> str:
@@ -87,6 +88,11 @@ class Result:
     @property
     def words(self) -> tuple[str, ...]:
         return self.document.words
+
+    @cached_property
+    def language(self) -> str:
+        """The text's, as a code like `en`. It is the model's unless it is surely another."""
+        return language_of(self.words, self._model_language)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -121,7 +127,7 @@ class Result:
         spans, chunks = sorted(self._mentions), []
         for words, characters in cut_into_chunks(self.document, max_words):
             inside = spans[bisect_left(spans, (words.start,)) : bisect_left(spans, (words.end,))]
-            edits = self._naming_edits(inside, min_score) if self._entities else []
+            edits = self._naming_edits(inside, min_score) if self._may_edit else []
             names = dict.fromkeys(self._mentions[span][0].name for span in inside)
             chunks.append(Chunk(*characters, self._applied(edits, characters), list(names)))
         return chunks
@@ -135,6 +141,7 @@ class Result:
             "id": self.document.id,
             **({"part": self.document.part} if self.document.part else {}),
             "text": self.text,
+            "language": self.language,
             "clusters": [
                 [vars(m) | {"representative": m is cluster.representative} for m in cluster]
                 for cluster in self.clusters
@@ -162,7 +169,12 @@ class Result:
 
     @cached_property
     def _proposals(self) -> list[Proposal]:
-        return list(self._proposer.proposals())
+        return list(self._proposer.proposals()) if self._may_edit else []
+
+    @property
+    def _may_edit(self) -> bool:
+        """Only English is rewritten, and only by a model for English."""
+        return bool(self._entities) and self._model_language == self.language == "en"
 
     def _naming_edits(self, spans: Iterable[Span], min_score: float) -> list[Edit]:
         """An edit of each entity's first mention, or of the first pronoun that has a sure one."""

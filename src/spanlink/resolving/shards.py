@@ -7,12 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spanlink.errors import FileError, SpanlinkError, reporting_to
-from spanlink.files import is_unfinished, locked, read_json, remove, write_json, write_text
+from spanlink.errors import FileError, OnFault, SpanlinkError, reporting_to
+from spanlink.files import read_json
 from spanlink.formats.sources import Request
+from spanlink.resolving.known_names import NameTracker
 from spanlink.resolving.outputs import ENDINGS, Output
 from spanlink.resolving.resolver import Names, Resolver
 from spanlink.store.model_folders import open_model_folder
+from spanlink.writing import contents_of, locked, sweep, write_json, write_text
 
 JOB_FILE = ".spanlink-job.json"  # hidden, so that the folder reads as a corpus
 
@@ -29,6 +31,7 @@ class Done(NamedTuple):
     text: str
     n_words: int
     faults: list[SpanlinkError]
+    names_found: set[str]  # of the known entities
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +54,12 @@ class Job:
         results = resolver.pipe(
             documents, given_mentions=self.given_mentions, entities=self.entities
         )
-        texts, n_words = [], 0
-        for number, result in enumerate(results, start=1):
+        texts, n_words, tracker = [], 0, NameTracker(self.entities)
+        for number, result in enumerate(tracker.watching(results), start=1):
             with reporting_to(faults.append):  # columns cannot hold every word
                 texts.append(self.output.text_of(result, number))
             n_words += len(result.words)
-        return Done(shard.number, "".join(texts), n_words, faults)
+        return Done(shard.number, "".join(texts), n_words, faults, tracker.found)
 
 
 @lru_cache(maxsize=1)
@@ -82,29 +85,43 @@ def in_shards(requests: Iterable[Request], max_records: int) -> Iterator[Shard]:
 class ShardFolder:
     def __init__(self, path: Path, output: Output) -> None:
         self._path, self._ending = path, ENDINGS[output.format]
+        self.n_done_before = 0  # shards that `missing` has found in place
 
     @contextmanager
     def claiming(self, identity: dict[str, Any]) -> Iterator[None]:
         """Keep other commands out, and refuse a folder that another `identity` began."""
         with locked(self._path / "spanlink", may_wait=False):
-            for unfinished in filter(is_unfinished, list(self._path.iterdir())):
-                remove(unfinished)
+            sweep(self._path, is_idle=True)
             if (job_file := self._path / JOB_FILE).exists():
                 stored = read_json(job_file)
                 if changed := [key for key in identity if stored.get(key) != identity[key]]:
                     cause = f"was begun with another {' and '.join(changed)}; give another folder"
                     raise FileError(self._path, cause)
-            elif any(not file.name.startswith(".") for file in self._path.iterdir()):
+            elif any(not file.name.startswith(".") for file in contents_of(self._path)):
                 raise FileError(self._path, "is not empty; give another folder")
             else:
                 write_json(job_file, identity)
             yield
 
-    def lacks(self, shard: Shard) -> bool:
-        return not self._file(shard.number).exists()
+    def missing(self, shards: Iterable[Shard], on_fault: OnFault) -> Iterator[Shard]:
+        """The shards that are still to do. What the others skipped is reported again."""
+        for shard in shards:
+            if not self._file(shard.number).exists():
+                yield shard
+                continue
+            self.n_done_before += 1
+            if (path := self._skipped_file(shard.number)).exists():
+                for fault in read_json(path)["skipped"]:
+                    on_fault(SpanlinkError(fault))
 
     def write(self, done: Done) -> None:
+        if done.faults:  # first, so that no shard is ever without its list
+            faults = [str(fault).encode(errors="replace").decode() for fault in done.faults]
+            write_json(self._skipped_file(done.number), {"skipped": faults})
         write_text(self._file(done.number), done.text)
+
+    def _skipped_file(self, number: int) -> Path:
+        return self._path / f".{number:06d}.skipped.json"
 
     def _file(self, number: int) -> Path:
         return self._path / f"{number:06d}.{self._ending}"

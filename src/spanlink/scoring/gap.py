@@ -51,7 +51,7 @@ RULES: dict[str, Callable[[Phrase, Phrase], bool]] = {
     "nested": _nested,
     "exact": _exact,
 }
-DEFAULT_RULE = "alias"
+DEFAULT_RULE = "nested"
 
 
 def require_rule(rule: str) -> None:

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from spanlink.errors import FileError
-from spanlink.files import cache_folder, locked
+from spanlink.files import cache_folder
+from spanlink.writing import locked, sweep
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ def open_cached(
     with locked(path):
         with suppress(FileError):  # another process may have built it meanwhile
             return open_it(path)
+        sweep(path.parent)
         build(path)
     return open_it(path)
 

@@ -16,8 +16,9 @@ from spanlink.store.versions import names_versioned_model
 # Here a pattern stands for a dotted key and for all keys below it.
 _INCIDENTAL = (
     *("run_dir", "cache_dir", "record", "logger", "label", "zero_shot", "checkpoint_seconds"),
+    *("allow_seen", "data.encoding"),  # the data is known by its content
     # These only choose other settings.
-    *("for_task", "data.recipe", "model.recipe", "model.overrides"),
+    *("for_task", "data.recipe", "model.recipe", "model.overrides", "bert", "defining_overrides"),
     *("trainer.accelerator", "trainer.strategy", "trainer.profiler", "trainer.detect_anomaly"),
     *("trainer.log_every_n_steps", "trainer.enable_*", "trainer.default_root_dir"),
     "trainer.num_sanity_val_steps",
@@ -26,7 +27,15 @@ REPEATS = ("seed", "data.fold")  # runs that differ in these alone are one syste
 DATA_PATHS = ("data.path", "data.train", "data.dev", "data.test", "stages.*.unlabelled")
 PATHS = (
     *DATA_PATHS,
-    *("init_from", "weights_from", "teacher", "encoder.name", "encoder.vectors", "model.vectors"),
+    *(
+        "init_from",
+        "weights_from",
+        "teacher",
+        "bert",
+        "encoder.name",
+        "encoder.vectors",
+        "model.vectors",
+    ),
     *("model.candidates.extractor", "model.attention_features", "model.reader.name"),
 )
 TRANSFORMER_SETTINGS = (
@@ -61,6 +70,8 @@ def _unread(config: Config) -> list[str]:
     """The keys that this run has no use for."""
     unread = ["model.losses"]  # each stage holds its own copy
     unread += [f"stages.{name}" for name, s in config["stages"].items() if not s.get("epochs")]
+    if config["model"].get("task") == "clusters" and config["data"]["name"] != "gap":
+        unread.append("scoring.gap_rule")  # it serves `zero_shot` alone
     if not names_versioned_model(config):
         unread.append("bundled_version")
     if config.get("init_from"):

@@ -44,6 +44,9 @@ LATER_DEFAULTS = (
     *("model.network.weighted_features", "model.network.earlier_answers", "stages.*.random_crops"),
 )
 
+# Keys whose default has changed. A run that began with the earlier value keeps it, likewise.
+EARLIER_DEFAULTS: dict[str, Any] = {"scoring.gap_rule": "alias", "encoder.lower_case": None}
+
 
 def implied_value(key: str) -> Any:
     """What a config means when it leaves out a dotted key."""

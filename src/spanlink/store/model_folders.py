@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spanlink.errors import FileError, SpanlinkError, first_line
-from spanlink.files import digest_of_file, read_json, write_json
+from spanlink.files import digest_of_file, read_json
 from spanlink.settings import checking
+from spanlink.store.seen import read_seen
 from spanlink.store.spec import SPECS, ClusteringSpec, ModelSpec
+from spanlink.writing import write_json
 
 # The format versions. The last two are compact too.
 _VERSIONS = WHOLE, COMPACT, ONNX, FACTORED, BASED = 1, 2, 3, 4, 5
@@ -35,6 +37,12 @@ class ModelFolder(NamedTuple):
             f"{file} {s.st_size} {s.st_mtime_ns} {s.st_ino}".encode() for file, s in statuses
         )
 
+    @property
+    def seen(self) -> frozenset[str]:
+        """Hashes of the labelled documents that the model, its parents and its teachers read."""
+        base = self.spec.encoder.base if isinstance(self.spec, ClusteringSpec) else None
+        return read_seen(self.path).union(open_base(base).seen if base else ())
+
     def content_hash(self) -> str:
         """The same for every copy of the folder."""
         return _digest(map(digest_of_file, self._files))
@@ -42,11 +50,15 @@ class ModelFolder(NamedTuple):
     @property
     def _files(self) -> list[Path]:
         files = (*self.path.glob("*"), *self.path.glob("encoder/*"))
-        return sorted(f for f in files if f.is_file() and f.suffix in _OWN_ENDINGS)
+        own = (f for f in files if f.suffix in _OWN_ENDINGS and not f.name.startswith("."))
+        return sorted(filter(Path.is_file, own))
 
 
 def open_model_folder(source: str | Path) -> ModelFolder:
-    """`source` is a bundled model, a model folder, a run folder, or a model folder on the hub."""
+    """`source` is a bundled model, a model folder, a run folder, or a hub id like `owner/name`.
+
+    `owner/name@COMMIT` pins one version of it.
+    """
     folder = _locate(source)
     path = folder / SPEC_FILE
     content = read_json(path)
@@ -83,12 +95,6 @@ def write_spec(folder: Path, spec: ModelSpec, format_version: int) -> None:
     write_json(folder / SPEC_FILE, {**header, "model": spec.model_dump(mode="json")})
 
 
-def refuse_to_overwrite(folder: Path) -> None:
-    """Saving replaces a whole folder, so raise if it holds anything that would be lost."""
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
-        raise FileError(folder, "is not empty; give another folder")
-
-
 def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:32]
 
@@ -101,18 +107,19 @@ def _locate(source: str | Path) -> Path:
             return folder
     if path.exists():
         raise FileError(path, f"not a model folder: it has no {SPEC_FILE}")
-    is_hub_id = isinstance(source, str) and source.count("/") == 1 and not path.parent.exists()
-    if not is_hub_id:
+    hub_id, _, revision = str(source).partition("@")
+    if not isinstance(source, str) or hub_id.count("/") != 1 or Path(hub_id).parent.exists():
         raise FileError(path, "no such model folder; `spanlink train` makes one")
-    return _download(str(source))
+    return _download(hub_id, revision or None)
 
 
-def _download(hub_id: str) -> Path:
+def _download(hub_id: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
 
     try:
-        hf_hub_download(hub_id, SPEC_FILE)  # before fetching a whole repository of another kind
-        return Path(snapshot_download(hub_id))
+        # First one file, so as not to fetch a whole repository of another kind.
+        hf_hub_download(hub_id, SPEC_FILE, revision=revision)
+        return Path(snapshot_download(hub_id, revision=revision))
     except Exception as error:  # the hub's client raises many unrelated types
         raise SpanlinkError(
             f"{hub_id} is neither a folder nor a spanlink model on the hub: {first_line(error)}"

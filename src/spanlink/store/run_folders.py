@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from yaml import YAMLError, safe_dump, safe_load
 
 from spanlink.errors import FileError, first_line
-from spanlink.files import is_unfinished, read_json, read_text, remove, write_json, write_text
+from spanlink.files import read_json, read_text
 from spanlink.settings import Config
 from spanlink.store.identity import (
     DATA_PATHS,
@@ -19,8 +19,14 @@ from spanlink.store.identity import (
     matches,
     with_full_paths,
 )
+from spanlink.writing import contents_of, sweep, write_json, write_text
 
 _CONFIG, _ORIGIN, _LOCK = "config.yaml", "origin.json", ".lock"
+# All that a run writes into its folder.
+RUN_ENTRIES = (
+    *(_CONFIG, _ORIGIN, _LOCK, "metrics.json", "details.json", "alignments.json"),
+    *("head-accuracy.png", "model", "predictions", "checkpoints", "wandb", "csv", "tensorboard"),
+)
 
 
 class Origin(BaseModel):
@@ -29,6 +35,17 @@ class Origin(BaseModel):
     working_folder: Path
     run_folder: Path
     data: dict[str, str]  # a fingerprint of each split, and of any other text that it trained on
+
+
+def is_run(folder: Path) -> bool:
+    others = (_ORIGIN, "details.json", "checkpoints")
+    return os.path.isfile(folder / _CONFIG) and any((folder / n).exists() for n in others)  # noqa: PTH113
+
+
+def run_of(model: Path) -> Path | None:
+    """The run that wrote a model folder, if it still lies there."""
+    folder = model.resolve()
+    return folder.parent if folder.name == "model" and is_run(folder.parent) else None
 
 
 def find_runs(folder: Path) -> list[Path]:
@@ -65,8 +82,10 @@ def read_config(folder: Path) -> Config:
     bases = [Path.cwd()]
     if origin := read_origin(folder):
         # The first holds if the run was moved together with its data, the second if it moved alone.
-        way_back = os.path.relpath(origin.working_folder, origin.run_folder)
-        bases[:0] = [(folder / way_back).resolve(), origin.working_folder]
+        bases.insert(0, origin.working_folder)
+        with suppress(ValueError):  # on Windows, no way leads from one drive to another
+            way_back = os.path.relpath(origin.working_folder, origin.run_folder)
+            bases.insert(0, (folder / way_back).resolve())
     return with_full_paths(stored, bases)
 
 
@@ -89,10 +108,10 @@ def is_finished(folder: Path, config: Config) -> bool:
     return all(path.is_file() for path in wanted)
 
 
-def check_folder(folder: Path, config: Config) -> None:
+def check_settings(folder: Path, config: Config) -> None:
     """Refuse a folder that holds anything but an earlier start of a run with these settings."""
     if not (folder / _CONFIG).exists():
-        if folder.is_file() or (folder.exists() and any(map(_is_content, folder.iterdir()))):
+        if folder.is_file() or any(path.name != _LOCK for path in contents_of(folder)):
             raise FileError(folder, "is not empty and holds no run; give another run_dir")
         return
     configs = read_config(folder), with_full_paths(config, [Path.cwd()])
@@ -125,10 +144,10 @@ def claiming(folder: Path, config: Config, fingerprints: Mapping[str, str]) -> I
     except OSError as error:
         raise FileError(folder, f"cannot be created: {error.strerror}") from error
     try:
-        check_folder(folder, config)
+        check_settings(folder, config)
         check_data(folder, fingerprints)
-        for leftover in filter(is_unfinished, list(folder.rglob(".*"))):  # from a killed run
-            remove(leftover)
+        for place in (folder, folder / "checkpoints", folder / "predictions"):
+            sweep(place, is_idle=True)
         write_text(folder / _CONFIG, safe_dump(config, sort_keys=False, allow_unicode=True))
         origin = Origin(
             working_folder=Path.cwd(), run_folder=folder.resolve(), data=dict(fingerprints)
@@ -137,7 +156,3 @@ def claiming(folder: Path, config: Config, fingerprints: Mapping[str, str]) -> I
         yield
     finally:
         lock.release()
-
-
-def _is_content(path: Path) -> bool:
-    return path.name != _LOCK and not is_unfinished(path)

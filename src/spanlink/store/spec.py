@@ -39,9 +39,8 @@ class _Spec(BaseModel, frozen=True, extra="forbid"):
 class EncoderSpec(_Spec, frozen=True):
     settings: EncoderSettings
     probe: Probe = {}  # the LSTM has no tokenizer
-    # A compact folder names the pretrained weights that it builds on: their hash and hub commit.
-    fingerprint: str | None = None
-    revision: str | None = None
+    fingerprint: str | None = None  # of the pretrained weights that a compact folder builds on
+    revision: str | None = None  # their commit on the hub
     base: str | None = None  # a bundled model, whose changes come before its own
 
 

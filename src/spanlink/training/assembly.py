@@ -1,5 +1,6 @@
 """From a run's config to its LightningModule and its DataModule."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Literal
@@ -10,12 +11,16 @@ from omegaconf import DictConfig
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeFloat, StrictBool, StrictInt
 
 from spanlink.configs.composing import as_plain, compose, short_errors
+from spanlink.corpora import SPLITS
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.scoring.gap import require_rule
 from spanlink.settings import Config, checking, corpus_options
+from spanlink.store.seen import hashes_of, seen_among
 from spanlink.training.data import CorefDataModule
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.stage import anonymised_corpora, other_corpora, stages_of, unlabelled_sources
+
+logger = logging.getLogger(__name__)
 
 _Bias = FiniteFloat | Annotated[list[FiniteFloat], Field(min_length=1)] | None
 
@@ -37,7 +42,8 @@ class _RunSettings(BaseModel):
     bundled_version: Literal[1, 2, 3, 4, 5] = 1
     link_bias: _Bias
     singleton_bias: _Bias = None
-    calibrate: StrictBool = False
+    calibrate: StrictBool | None = None
+    allow_seen: StrictBool = False
     english_rules: StrictBool | None = None
     label: str | None
     zero_shot: str | None
@@ -78,6 +84,7 @@ def data_for(config: Config) -> CorefDataModule:
             zero_shot=config["zero_shot"],
             others=sorted({*other_corpora(config), *anonymised_corpora(stages)}),
             unlabelled=unlabelled,
+            unlabelled_encoding=config["data"].get("encoding"),
         )
         data.prepare_data()
     return data
@@ -92,8 +99,28 @@ def module_for(config: Config, data: CorefDataModule) -> SystemModule:
         torch.manual_seed(config["seed"])
         module = system.for_corpus(config, data.documents["train"])
     module.check_stages()
+    if not config.get("allow_seen"):
+        _refuse_seen(module, data)
     data.serve(module)
     return module
+
+
+def _refuse_seen(module: SystemModule, data: CorefDataModule) -> None:
+    """Raise if the model would be scored on documents that it learns from.
+
+    Where the run's own training split holds its dev or test documents, that is a warning.
+    """
+    own = hashes_of(data.documents["train"]) if module.stages else frozenset()
+    learned = module.model.seen | (data.labelled_hashes if module.stages else own)
+    for split, documents in data.documents.items():
+        if split != "train" and (seen := seen_among(documents, learned)):
+            count = f"{len(seen)} of the {len(documents)} {split} documents, such as {seen[0].name}"
+            if split not in SPLITS or seen_among(seen, learned - own):
+                raise SpanlinkError(
+                    f"the model, its parent or its teacher trains on {count}, so the score would "
+                    "be too high. allow_seen=true scores them anyway"
+                )
+            logger.warning("the train split holds %s", count)
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, Protocol, cast
 
 import torch
@@ -18,6 +19,7 @@ from spanlink.errors import SpanlinkError
 from spanlink.pipeline.segments import Segment
 from spanlink.scoring.clusters import documents_by_name
 from spanlink.store.identity import fingerprint_of
+from spanlink.store.seen import hashes_of
 from spanlink.tasks import task_of
 from spanlink.training.examples import Example, Pieces, count_pieces, with_all_marked
 from spanlink.training.order import EpochOrder
@@ -62,6 +64,7 @@ class CorefDataModule(LightningDataModule):
         zero_shot: str | None = None,
         others: Collection[str] = (),
         unlabelled: Collection[str] = (),
+        unlabelled_encoding: str | None = None,
         **options: Any,
     ) -> None:
         """`options` are the corpus's own. The stages draw on `others` and on `unlabelled`."""
@@ -72,6 +75,7 @@ class CorefDataModule(LightningDataModule):
         self._options = options
         self._zero_shot = zero_shot
         self._other_names, self._sources = others, unlabelled
+        self._read_texts = partial(read_texts, encoding=unlabelled_encoding)
         self._learner: Learner | None = None
 
     @cached_property
@@ -105,9 +109,16 @@ class CorefDataModule(LightningDataModule):
     def unlabelled(self) -> dict[str, list[Document]]:
         """Passages for a teacher to label, by their source."""
         return {
-            source: in_passages((self._training_split if source in CORPORA else read_texts)(source))
+            source: in_passages(
+                self._training_split(source) if source in CORPORA else self._read_texts(source)
+            )
             for source in self._sources
         }
+
+    @cached_property
+    def labelled_hashes(self) -> frozenset[str]:
+        """Those of all labelled documents that training reads."""
+        return hashes_of(chain(self.documents["train"], *self.others.values()))
 
     def fingerprints(self) -> dict[str, str]:
         """A hash of each split, and of each further text that training reads."""
@@ -136,8 +147,11 @@ class CorefDataModule(LightningDataModule):
         stage = learner.stage
 
         def examples_of(documents: Iterable[Document], scheme: str = "") -> list[Example]:
-            partly = scheme in PARTLY_MARKED
-            return [Example(d, learner.segment(d), scheme, partly) for d in documents if d.words]
+            return [
+                Example(d, learner.segment(d), scheme, scheme in PARTLY_MARKED or bool(d.question))
+                for d in map(with_all_marked, documents)
+                if d.words
+            ]
 
         groups = [(examples_of(self.documents["train"]), stage.fraction)]
         for name, share in stage.other_corpora.items():

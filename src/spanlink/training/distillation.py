@@ -34,6 +34,7 @@ class Teacher:
         if (encoder := models[0].transformer_encoder) is None:
             raise SpanlinkError(f"the teacher {sources[0]} is no clustering model on a transformer")
         self.size = encoder.size
+        self.seen = frozenset[str]().union(*(model.seen for model in models))
         whole = together(models)
         self._join = partial(
             join, singletons=whole.singletons, singleton_bias=whole.pipeline().singleton_bias

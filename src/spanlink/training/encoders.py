@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spanlink.encoders.encoder import Encoder
 from spanlink.encoders.lora import LoraSettings, add_lora
-from spanlink.encoders.pretrained import knows_capitals
+from spanlink.encoders.pretrained import inferred_lower_case, knows_capitals
 from spanlink.encoders.recurrent import RecurrentEncoder
 from spanlink.encoders.static import StaticVectors
 from spanlink.encoders.transformer import TransformerEncoder
@@ -64,6 +64,8 @@ def vectors_for(config: Config, section: str) -> StaticVectors:
 def casing_for(config: Config) -> bool | None:
     """`encoder.lower_case`, unless keeping capitals would turn words into the unknown token."""
     settings = encoder_settings(config)
+    if config["encoder"].get("lower_case") == "auto":
+        return inferred_lower_case(settings.name)
     if settings.lower_case is False and not knows_capitals(settings.name):
         logger.warning("%s knows no capitals, so it reads text in lower case", settings.name)
         return True
@@ -71,5 +73,8 @@ def casing_for(config: Config) -> bool | None:
 
 
 def encoder_settings(config: Config) -> EncoderSettings:
+    settings = {key: value for key, value in config["encoder"].items() if key != "lora"}
+    if settings.get("lower_case") == "auto":  # which `casing_for` works out
+        settings["lower_case"] = None
     with checking("encoder"):
-        return EncoderSettings(**{k: v for k, v in config["encoder"].items() if k != "lora"})
+        return EncoderSettings(**settings)

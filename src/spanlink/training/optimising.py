@@ -79,6 +79,15 @@ def rise_and_fall(optimizer: Optimizer, total_steps: int, rising_share: float = 
     return LambdaLR(optimizer, factor)
 
 
+def require_float32_weights(precision: str) -> None:
+    """Refuse a Trainer's precision that would convert the weights themselves."""
+    if precision != "32-true" and not precision.endswith("-mixed"):
+        raise SpanlinkError(
+            f"trainer.precision={precision} converts the weights, but cached features and stored "
+            "models are in float32; use bf16-mixed, 16-mixed or 32-true"
+        )
+
+
 def clip(weights: Iterable[Tensor], limit: float, *, by_value: bool) -> Tensor:
     """Clip the weights' gradients, unless `limit` is 0, and return their norm from before."""
     weights = [weight for weight in weights if weight.grad is not None]

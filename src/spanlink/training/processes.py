@@ -5,9 +5,12 @@ chose a folder of its own. Here they get the resolved config instead.
 """
 
 import os
+import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from threading import Event, Thread
 from typing import Any, TypeVar
 
 import torch
@@ -38,10 +41,10 @@ def run_in_processes(job: Callable[[Config], Result], config: Config, count: int
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     with multiprocessing.get_context("spawn").Manager() as manager:
-        endings = manager.dict()
-        arguments = job, config, count, port, endings
+        endings, must_stop = manager.dict(), manager.Event()
+        arguments = job, config, count, port, endings, must_stop
         group = multiprocessing.start_processes(_work, arguments, count, join=False)  # type: ignore[attr-defined,no-untyped-call]
-        failure = _wait_for(group)
+        failure = _wait_for(group, must_stop)
         by_rank = dict(endings)
     errors = [ending for _, ending in sorted(by_rank.items()) if isinstance(ending, BaseException)]
     if errors:
@@ -52,21 +55,28 @@ def run_in_processes(job: Callable[[Config], Result], config: Config, count: int
     return result
 
 
-def _wait_for(group: Any) -> Exception | None:
+def _wait_for(group: Any, must_stop: Event) -> Exception | None:
     while True:
         try:
             if group.join(grace_period=5):
                 return None
         except KeyboardInterrupt:  # they stop after their step, with a checkpoint
-            for process in group.processes:
-                process.terminate()
+            must_stop.set()
         except ProcessException as error:
             return error
 
 
 def _work(
-    rank: int, job: Callable[[Config], Any], config: Config, count: int, port: int, endings: Any
+    rank: int,
+    job: Callable[[Config], Any],
+    config: Config,
+    count: int,
+    port: int,
+    endings: Any,
+    must_stop: Event,
 ) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    Thread(target=_stop_when, args=[must_stop], daemon=True).start()
     os.environ.update(LOCAL_RANK=str(rank), MASTER_ADDR="127.0.0.1", MASTER_PORT=str(port))
     if sys.platform == "linux":
         os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
@@ -77,6 +87,13 @@ def _work(
     except (SpanlinkError, KeyboardInterrupt) as error:
         endings[rank] = error
         sys.exit(1)
+
+
+def _stop_when(must_stop: Event) -> None:
+    """Signal this process from within: on Windows, a signal from outside would kill it at once."""
+    with suppress(EOFError, OSError):  # the manager may end first
+        must_stop.wait()
+        signal.raise_signal(signal.SIGTERM)
 
 
 def gathered(value: Result) -> list[Result]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pytorch_lightning.loggers import Logger
 
-from spanlink.files import write_json
+from spanlink.files import read_json
 from spanlink.scoring.bootstrap import Tally
 from spanlink.scoring.clusters import Scores
 from spanlink.tasks import Task
@@ -15,6 +15,7 @@ from spanlink.training.callbacks.inspection import DevInspection
 from spanlink.training.data import CorefDataModule
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.trainers import make_trainer
+from spanlink.writing import write_json
 
 logger = logging.getLogger(__name__)
 
@@ -88,5 +89,7 @@ def score_run(
                 tally=found.task.tally(list(zip(found.keys, found.responses, strict=True))),
             )
     if trainer.is_global_zero:
-        write_json(folder / "metrics.json", {name: split.scores for name, split in scored.items()})
+        # An earlier start of this run may have had another `zero_shot`.
+        earlier = read_json(path) if (path := folder / "metrics.json").exists() else {}
+        write_json(path, earlier | {name: split.scores for name, split in scored.items()})
     return list(scored.values())

@@ -7,11 +7,11 @@ from typing import Any
 
 from pytorch_lightning.loggers import Logger
 
-from spanlink.files import read_json, write_json
+from spanlink.files import read_json
 from spanlink.models.storage import save_model
 from spanlink.progress import muted
 from spanlink.settings import Config
-from spanlink.store.run_folders import check_data, check_folder, claiming, is_finished
+from spanlink.store.run_folders import check_data, check_settings, claiming, is_finished
 from spanlink.tasks import task_of
 from spanlink.training.assembly import data_for, module_for
 from spanlink.training.callbacks.caching import FrozenFeatures
@@ -24,6 +24,7 @@ from spanlink.training.processes import needs_processes, run_in_processes
 from spanlink.training.results import Outcome, score_run
 from spanlink.training.tracking import make_logger, tracking
 from spanlink.training.trainers import configured_callbacks, make_trainer, quiet_lightning
+from spanlink.writing import write_json
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def finished_headline(config: Config) -> float | None:
     folder = Path(config["run_dir"]).expanduser()
     if not is_finished(folder, config):
         return None
-    check_folder(folder, config)
+    check_settings(folder, config)
     check_data(folder, (data := data_for(config)).fingerprints())
     return float(read_json(folder / "metrics.json")["dev"][task_of(data.documents["dev"]).headline])
 
@@ -45,7 +46,7 @@ def run_training(config: Config) -> Outcome | None:
         # Everything that the user can get wrong comes before the folder and the slow work.
         trainer, tracker = make_trainer(config, callbacks=configured_callbacks(config)), None
         if is_first := trainer.is_global_zero:
-            check_folder(folder, config)
+            check_settings(folder, config)
             tracker = make_logger(config, folder)
         else:
             stack.enter_context(muted())
@@ -56,7 +57,7 @@ def run_training(config: Config) -> Outcome | None:
 
         if is_first:
             stack.enter_context(claiming(folder, config, data.fingerprints()))
-            stack.enter_context(tracking(tracker, config))
+            stack.enter_context(tracking(tracker, config, folder))
         module.to(trainer.strategy.root_device)
         details = {"precision": trainer.precision, "cache_seconds": 0.0}
         details |= module.tune(data.documents["dev"])

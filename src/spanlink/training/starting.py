@@ -37,4 +37,5 @@ def borrow_weights(model: ClusteringModel, source: str) -> None:
         and weight.shape == weights[name].shape
     }
     model.load_state_dict(borrowed, strict=False)
+    model.seen |= lender.seen
     logger.info("%s lends %d of the model's %d tensors", source, len(borrowed), len(weights))

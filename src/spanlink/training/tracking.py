@@ -36,20 +36,42 @@ def make_logger(config: Config, folder: Path) -> Logger | None:
 
 
 @contextmanager
-def tracking(logger: Logger | None, config: Config) -> Iterator[None]:
+def tracking(logger: Logger | None, config: Config, folder: Path) -> Iterator[None]:
     """Start the logger with the run's config. A wandb run is finished at the end."""
-    try:
+    if not isinstance(logger, WandbLogger):
         if logger:
             logger.log_hyperparams(config)
-    except wandb.Error as error:
-        raise SpanlinkError(f"wandb cannot start: {first_line(error)}") from error
-    exit_code = 1
+        yield
+        return
+    # Offline, wandb does not know how far the run got. No step takes less than a byte of its log.
+    first_step = sum(log.stat().st_size for log in folder.glob("wandb/offline-run-*/*.wandb"))
+    with _staging_in(folder / "wandb"):
+        try:
+            logger.log_hyperparams(config)
+        except wandb.Error as error:
+            raise SpanlinkError(f"wandb cannot start: {first_line(error)}") from error
+        exit_code = 1
+        try:
+            if first_step > logger.experiment.step:
+                logger.experiment.log({}, step=first_step)
+            yield
+            exit_code = 0
+        finally:
+            logger.experiment.finish(exit_code)  # or the next job of a sweep would log into it
+
+
+@contextmanager
+def _staging_in(folder: Path) -> Iterator[None]:
+    """Keep wandb's copies of logged tables, which hold the run's texts, out of the home folder."""
+    places = {"WANDB_DATA_DIR": folder / "data", "WANDB_CACHE_DIR": folder / "cache"}
+    unset = places.keys() - os.environ.keys()
+    os.environ.update({name: str(places[name].absolute()) for name in unset})
     try:
         yield
-        exit_code = 0
     finally:
-        if isinstance(logger, WandbLogger):
-            logger.experiment.finish(exit_code)  # or the next job of a sweep would log into it
+        wandb.teardown()  # its service has read the variables, and would keep them for the next run
+        for name in unset:
+            del os.environ[name]
 
 
 def _wandb_arguments(settings: Config, folder: Path) -> Config:
@@ -66,7 +88,7 @@ def _wandb_arguments(settings: Config, folder: Path) -> Config:
         "mode": mode,
         "save_dir": folder,
         "id": starts[-1].name.rpartition("-")[2] if starts else None,
-        "resume": "allow" if mode == "online" else None,
+        "resume": "allow",
         "settings": wandb.Settings(silent=mode != "online", console="off", disable_git=True),
     }
     return {key: value for key, value in ours.items() if key not in settings}

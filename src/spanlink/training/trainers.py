@@ -19,7 +19,7 @@ from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.settings import Config
-from spanlink.training.optimising import instantiating
+from spanlink.training.optimising import instantiating, require_float32_weights
 
 _OURS = {"enable_model_summary": False, "enable_autolog_hparams": False, "num_sanity_val_steps": 0}
 # Each stage sets its own length, and each epoch must end in a score on dev.
@@ -80,6 +80,7 @@ def make_trainer(
             trainer = Trainer(**arguments, strategy="ddp_find_unused_parameters_true")
     except (MisconfigurationException, RuntimeError, TypeError, ValueError) as error:
         raise SpanlinkError(f"invalid trainer settings: {first_line(error)}") from error
+    require_float32_weights(trainer.precision)
     return trainer
 
 

@@ -17,10 +17,10 @@ from spanlink.training.stage import Swap
 _PASSAGE_WORDS = 2500
 
 
-def read_texts(source: str) -> Iterator[Document]:
+def read_texts(source: str, encoding: str | None = None) -> Iterator[Document]:
     """Any file or folder that `predict` reads."""
     # Not as prose, since a stored run is known by the words of its texts.
-    reading = Reading(language="en", is_prose=False)
+    reading = Reading(language="en", is_prose=False, encoding=encoding)
     return read_sources(files_in([Path(source)], reading), None, reading)
 
 

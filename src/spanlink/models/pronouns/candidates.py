@@ -9,6 +9,7 @@ from torch import nn
 
 from spanlink.document import Document, Span, words_covering
 from spanlink.encoders.extractor import NameExtractor
+from spanlink.encoders.pretrained import inferred_lower_case
 from spanlink.errors import SpanlinkError
 from spanlink.store.spec import CandidatesSpec
 
@@ -49,7 +50,7 @@ class Candidates(nn.Module):
 def load_candidates(*, setting: Setting, extractor: str, types: list[str]) -> Candidates:
     if setting == "gold-two-mention":
         return Candidates(None, ())
-    names = NameExtractor.from_pretrained(extractor)
+    names = NameExtractor.from_pretrained(extractor, lower_case=inferred_lower_case(extractor))
     if not types or not names.types >= set(types):
         raise SpanlinkError(
             f"model.candidates.types is {types}, but the entity types of {extractor} are: "

@@ -11,11 +11,11 @@ from pytorch_lightning.callbacks import Checkpoint, WeightAveraging
 from pytorch_lightning.plugins.io import TorchCheckpointIO
 
 from spanlink.errors import reporting_to, stop
-from spanlink.files import replacing
 from spanlink.training.callbacks.interruptions import StoppedError, StopRequest
 from spanlink.training.checkpoint_format import read_checkpoint
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.processes import gathered
+from spanlink.writing import write_bytes
 
 
 class RunCheckpoints(Checkpoint):
@@ -110,5 +110,4 @@ class WholeFiles(TorchCheckpointIO):
     ) -> None:
         # Through memory, since torch's own writer hides a full disk behind an error of its own.
         torch.save(checkpoint, content := io.BytesIO())
-        with replacing(Path(path)) as temporary:
-            temporary.write_bytes(content.getbuffer())
+        write_bytes(Path(path), content.getbuffer())

@@ -7,8 +7,8 @@ from pytorch_lightning.loggers import WandbLogger
 
 from spanlink.display.brackets import bracketed
 from spanlink.display.figures import alignment_figures
-from spanlink.files import write_json
 from spanlink.training.modules.system import SystemModule
+from spanlink.writing import write_json
 
 _N_PREDICTIONS = 50
 

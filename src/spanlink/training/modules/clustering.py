@@ -63,7 +63,9 @@ class ClusteringModule(SystemModule):
         network = config["model"].get("linker") or self.network_name
         if config["init_from"]:
             model = trained_model(config, network)
-            model.singletons, model.calibration = singletons, Calibration()  # training outdates it
+            model.singletons = singletons
+            if config.get("calibrate") is False:
+                model.calibration = Calibration()
         else:
             model = ClusteringModel(
                 encoder_for(config),
@@ -83,6 +85,7 @@ class ClusteringModule(SystemModule):
         teachers = sources_of(config, "teacher")
         self._teacher = Teacher(teachers, self.cache_root) if teachers else None
         if self._teacher:
+            model.seen |= self._teacher.seen
             self.to_teacher = nn.Linear(model.encoder.size, self._teacher.size)
         self.schemes = nn.ModuleDict(
             {name: SchemeAdapter(model.encoder.size) for name in other_corpora(config)}
@@ -95,8 +98,11 @@ class ClusteringModule(SystemModule):
                 "training leaves out zeros, and what follows a gap in a mention: %d mentions",
                 n_unread,
             )
-        if not task_of(train).labels_entities:
-            logger.warning("GAP labels one pronoun a row; training takes all others as unlinked")
+        if not task_of(train).labels_entities and not config["init_from"]:
+            logger.warning(
+                "GAP marks three mentions a row, so it teaches how they link and not what a "
+                "mention is; start from a model that knows, with init_from=default"
+            )
         singletons = config["model"]["singletons"]
         return cls(
             config,
@@ -136,8 +142,10 @@ class ClusteringModule(SystemModule):
     def calibrate(self, dev: Sequence[Document]) -> dict[str, Any]:
         self.eval()
         found = choose_biases(self.model, self.config, dev)
-        if self.config.get("calibrate"):
-            self.model.calibration = fit_calibration(self.model.pipeline(), dev)
+        is_wanted = self.config.get("calibrate") or self.model.calibration != Calibration()
+        if is_wanted:
+            if task_of(dev).labels_entities:  # or most right links would count as wrong
+                self.model.calibration = fit_calibration(self.model.pipeline(), dev)
             found["calibration"] = self.model.calibration.model_dump()
         return found
 
@@ -182,7 +190,8 @@ class ClusteringModule(SystemModule):
         """The random state is put back, so that the example itself gets the same dropout."""
         segments = [s for s in self.segment(twin) if s.words.overlaps(words)]
         own = slice(words.start - segments[0].words.start, words.end - segments[0].words.start)
-        with torch.random.fork_rng([self.device] * (self.device.type == "cuda")):
+        accelerators = [] if self.device.type == "cpu" else [self.device]
+        with torch.random.fork_rng(accelerators, device_type=self.device.type):
             encoded = [part[own] for part in self.model.encoder.encode(segments)]
             return self.model.link(passage, *encoded, losses=names)
 

@@ -24,10 +24,15 @@ from spanlink.pipeline.segments import Segment
 from spanlink.settings import Config, flatten
 from spanlink.training import checkpoint_format
 from spanlink.training.callbacks.caching import FrozenFeatures
-from spanlink.training.data import Batch
+from spanlink.training.data import Batch, CorefDataModule
 from spanlink.training.evaluation import Evaluation, Shares, evaluate
 from spanlink.training.examples import Example
-from spanlink.training.optimising import clip, make_optimizer, make_scheduler
+from spanlink.training.optimising import (
+    clip,
+    make_optimizer,
+    make_scheduler,
+    require_float32_weights,
+)
 from spanlink.training.stage import Stage, stages_of
 
 _MAX_GRADIENT_NORM = 1.0  # unless the Trainer has a gradient_clip_val
@@ -137,12 +142,17 @@ class SystemModule(LightningModule, ABC):
 
     # Lightning's hooks
 
+    def setup(self, stage: str) -> None:
+        require_float32_weights(self.trainer.precision)
+
     def configure_callbacks(self) -> list[Callback]:
         is_given = any(isinstance(c, FrozenFeatures) for c in self.trainer.callbacks)  # type: ignore[attr-defined]
         return [] if is_given else [FrozenFeatures()]
 
     def on_fit_start(self) -> None:
         self.train()  # Lightning leaves a loaded model in eval mode
+        if isinstance(data := self.trainer.datamodule, CorefDataModule):  # type: ignore[attr-defined]
+            self.model.seen |= data.labelled_hashes
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         # Checkpoints hold no random state, so each step's dropout gets a seed of its own.
@@ -218,10 +228,13 @@ class SystemModule(LightningModule, ABC):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         score = self.evaluation.headline if self.evaluation else None
-        checkpoint_format.pack(checkpoint, self._frozen, stage=self._stage_name, dev_score=score)
+        seen = " ".join(sorted(self.model.seen))
+        header = {"stage": self._stage_name, "dev_score": score, "seen": seen}
+        checkpoint_format.pack(checkpoint, self._frozen, **header)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint_format.unpack(checkpoint, self._frozen, self.state_dict())
+        self.model.seen |= set(checkpoint["spanlink"].get("seen", "").split())
 
     def _score(self, split: str) -> None:
         scoring = self.config["scoring"]
