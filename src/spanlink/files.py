@@ -110,7 +110,8 @@ def undecoded_lines(text: str) -> Iterator[int]:
 def undecoded(path: Path, encoding: str | None, line: int) -> FileError:
     """The error for a line with bytes that are no text."""
     advice = "save it as UTF-8, or name its encoding with --encoding"
-    return FileError(path, f"not valid {(encoding or 'utf-8').upper()} text; {advice}", line)
+    name = (encoding or "utf-8").upper()
+    return FileError(path, f"not valid {name} text, or it holds a NUL; {advice}", line)
 
 
 @contextmanager

@@ -39,6 +39,7 @@ def sentences(text):
         ("[Ann]: Yes.\n\n[a]: https://example.org", "[ Ann ] : Yes ."),
         (PAGE, "Maps|Lena|She ran far|Go|now"),
         ("<h1>Lena</h1><p>She ran</p><section>far</section>", "Lena|She ran|far"),
+        ("<p>Call <code>a b</code>.</p><pre><code>it</code></pre>", "Call a b ."),
         ("If a<b and b>c, <b>go</b>", "If a < b and b > c , go"),
         ("Use <script> or `<b>`. <!-- She <i>ran</i>", "Use|or `<b>` .|< ! -- She ran"),
         ("AT&amp;T&nbsp;won&#8217;t &foo;", "AT&T wo n’t & foo ;"),

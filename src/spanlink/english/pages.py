@@ -21,6 +21,7 @@ _BLOCKS = listed(
     "option p pre script section select style summary table tbody td template textarea tfoot th "
     "thead title tr ul video"
 )
+_ONE_LINE = re.compile(r"[^\s<][^\n<]{0,200}(?<!\s)")  # such code stands in a sentence, as a word
 _PAGE_START = re.compile(
     r"(?:\s|<\?xml[^>]*+>|(?><!--.*?-->))*+<(?:!doctype\s+html|html|head|body)[\s>]",
     re.IGNORECASE | re.DOTALL,
@@ -99,9 +100,11 @@ def add_html(markup: Markup, text: str, *, is_page: bool) -> None:
             continue
         markup.skipped.append(span)
         if name in _UNREAD and kind == "opening":
-            opened[name].append(start)
+            opened[name].append(span.end)
         elif name in _UNREAD and kind == "closing" and opened[name]:
-            markup.skipped.append(Span(opened[name].pop(), span.end))
+            content = Span(opened[name].pop(), start)
+            is_a_word = name == "code" and _ONE_LINE.fullmatch(text, *content)
+            (markup.verbatim if is_a_word else markup.skipped).append(content)
         is_block = bool(name) and name not in _INLINE
         if is_block or (name == "br" and follows_line_break):
             markup.breaks.append(start)

@@ -45,11 +45,10 @@ def read_prose(
     plain = without((span for label in labels for span in label.skipped), plain)
 
     spelling = Spelling(plain)
-    seen = plain_copy(document_id, spelling.applied_to(plain))
-    words, sentences = _split(seen, language)
+    words, sentences = _split(spelling.applied_to(plain, plainly=True), language)
     cuts = (Span(*map(spelling.as_seen, span)) for span in (*whole, *markup.verbatim))
     words = cut_words(words, cuts)
-    offsets, spelled = list(map(spelling.as_written, words)), spelling.applied_to(text)
+    offsets, spelled = spelling.as_written(words), spelling.applied_to(text)
     breaks += [label.end for label in labels if label.ends_sentence]
     document = Document(
         id=document_id,

@@ -8,6 +8,7 @@ from html import unescape
 from html.entities import html5
 
 from spanlink.document import Span
+from spanlink.english.words import PLAIN
 
 _REFERENCE = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|(?P<name>[A-Za-z]\w{1,31}));"
 _LINE_BREAK = r"[ \t]*+\r{0,2}\n[ \t]*+"
@@ -32,15 +33,19 @@ class Spelling:
             self._places.append(start - self._shifts[-1] + len(new) - 1)
             self._shifts.append(self._shifts[-1] + end - start - len(new))
 
-    def applied_to(self, text: str) -> str:
+    def applied_to(self, text: str, *, plainly: bool = False) -> str:
+        """The text as a reader sees it. `plainly` decodes into the splitter's own characters."""
         parts, position = [], 0
         for (start, end), new in self._changes:
-            parts += [text[position:start], new]
+            parts += [text[position:start], new.translate(PLAIN) if plainly else new]
             position = end
         return "".join([*parts, text[position:]])
 
-    def as_written(self, seen: Span) -> Span:
-        """The characters of the text that give some of the characters that a reader sees."""
+    def as_written(self, words: list[Span]) -> list[Span]:
+        """For each word that a reader sees, the characters of the text that give it."""
+        return list(map(self._written, words)) if self._changes else words
+
+    def _written(self, seen: Span) -> Span:
         start = seen.start + self._shifts[bisect_left(self._places, seen.start)]
         last = bisect_right(self._places, seen.end - 1)
         # What is dropped after the last character belongs to no word.

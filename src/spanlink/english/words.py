@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 # The splitter reads a copy in which one character stands for each, so that offsets hold.
-_PLAIN: dict[int, str | int] = {
+PLAIN: dict[int, str | int] = {
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),  # halves of surrogate pairs
     **dict.fromkeys(range(0x300, 0x370), "e"),  # spaCy takes a combining accent for no letter
     **str.maketrans("\u201c\u201d\u2018\u2019\u200b\ufeff", "\"\"''  "),
@@ -61,7 +61,7 @@ def plain_copy(document_id: str, text: str) -> str:
     """The text with straight quotation marks and no odd characters, if it is within the limits."""
     require_within(len(text), MAX_CHARACTERS, f"document {document_id}", "characters")
     require_within(len(text.split()), MAX_WORDS, f"document {document_id}", "words")
-    return text.translate(_PLAIN)
+    return text.translate(PLAIN)
 
 
 def split_words(plain: str, language: str) -> tuple[list[Span], list[int]]:
@@ -78,10 +78,12 @@ def split_words(plain: str, language: str) -> tuple[list[Span], list[int]]:
 def cut_words(words: Sequence[Span], whole: Iterable[Span]) -> list[Span]:
     """Break the words at both ends of each span."""
     cuts = sorted({end for span in whole for end in span})
+    if not cuts:
+        return list(words)
     offsets: list[Span] = []
     for start, end in words:
         inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
-        offsets += starmap(Span, pairwise([start, *inner, end]))
+        offsets += starmap(Span, pairwise([start, *inner, end])) if inner else [Span(start, end)]
     return offsets
 
 

@@ -68,10 +68,9 @@ def _is_turns(content: object) -> bool:
     """Whether it is a list of turns. One that has clusters is a labelled document of its own."""
     if not (isinstance(content, list) and content):
         return False
-    return all(
-        isinstance(turn, dict) and turn.keys() >= {"speaker", "text"} and "clusters" not in turn
-        for turn in content
-    )
+    if not all(isinstance(turn, dict) and "clusters" not in turn for turn in content):
+        return False
+    return 2 * sum(turn.keys() >= {"speaker", "text"} for turn in content) >= len(content)
 
 
 def is_chat(content: object) -> bool:
