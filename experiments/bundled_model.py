@@ -16,7 +16,7 @@ from spanlink.document import Span, words_covering
 from spanlink.formats import read_documents
 from spanlink.pipeline.calibration import fit_calibration, judge
 from spanlink.reports.record import Recorder
-from spanlink.resolving.loading import open_predictor
+from spanlink.runtime.opening import open_predictor
 from spanlink.scoring import score_clusters
 
 from edits import edit_curve

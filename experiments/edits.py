@@ -1,8 +1,8 @@
 """How many edits of resolved text are right, and how many pronouns they cover, by `min_score`."""
 
 from spanlink.document import Span
-from spanlink.english.lexicon import REPLACEABLE, mention_type
 from spanlink.resolving.edits import MIN_SCORE
+from spanlink.text.lexicon import REPLACEABLE, mention_type
 
 MIN_SCORES = sorted({0, 0.5, 0.7, MIN_SCORE, 0.9, 0.95, 0.99})
 

@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 
 from spanlink.scoring.bootstrap import N_RESAMPLES, Tally, paired_difference
+from spanlink.scoring.tasks import ClusterTask, PronounTask
 from spanlink.settings import flatten
-from spanlink.tasks import ClusterTask, PronounTask
 
 from records import RESULTS, record
 

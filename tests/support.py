@@ -18,14 +18,14 @@ from transformers import (
 from spanlink.cli.configs import for_each_config
 from spanlink.corpora import SPLITS, load_split
 from spanlink.document import Document, Span, sort_clusters
-from spanlink.english.prose import read_prose
-from spanlink.english.words import with_character_clusters
 from spanlink.models.torch_backend import as_arrays
 from spanlink.networks.inputs import Inputs
 from spanlink.pipeline.decoding import Choice, choose, join
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import Segment
 from spanlink.resolving.result import Result
+from spanlink.text.prose import read_prose
+from spanlink.text.words import with_character_clusters
 
 ROOT = Path(__file__).parents[1]
 # Real corpora and the official scorer's cases are no part of the repository.

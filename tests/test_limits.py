@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from spanlink import Document, SpanlinkError, limits
-from spanlink.english.words import split_text
 from spanlink.formats import read_documents, write_documents
 from spanlink.formats.reading import Reading
 from spanlink.formats.sources import read_sources
+from spanlink.text.words import split_text
 
 
 def test_a_long_novel_is_within_the_limits():

@@ -12,8 +12,8 @@ from spanlink.errors import SpanlinkError, first_line
 from spanlink.export.compact import save_compact, whole_folder
 from spanlink.models.model import Model
 from spanlink.models.storage import BUILDING, load_whole, save_model
-from spanlink.resolving.loading import OnnxModel, Predictor, default_threads, graphs_name
-from spanlink.store.cache import open_cached
+from spanlink.runtime.cache import open_cached
+from spanlink.runtime.opening import OnnxModel, Predictor, default_threads, graphs_name
 from spanlink.store.guard import check_new_folder
 from spanlink.store.model_folders import ONNX, open_model_folder
 
@@ -90,7 +90,7 @@ def _with_engine(
     if encoder and place.type != "cpu":
         encoder.engine = BatchingEngine(encoder.transformer, mixed_precision=precision == "auto")
     elif encoder and precision != "float32":
-        from spanlink.pipeline.onnx_backend import OnnxEncoder  # which starts onnxruntime
+        from spanlink.runtime.onnx_backend import OnnxEncoder  # which starts onnxruntime
 
         n_threads = threads or default_threads()
         if graph := _in_int8(model, source, precision, lambda path: OnnxEncoder(path, n_threads)):

@@ -3,8 +3,8 @@ import pytest
 
 from spanlink import SpanlinkError
 from spanlink.training import compose
+from spanlink.training.config.stage import Stage
 from spanlink.training.encoders import encoder_settings
-from spanlink.training.stage import Stage
 from support import ROOT, config_for
 
 CHOICES = [

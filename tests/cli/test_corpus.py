@@ -12,7 +12,7 @@ import pytest
 from distributed import LocalCluster
 
 from spanlink.corpora import load_split
-from spanlink.resolving import shards as shard_jobs
+from spanlink.integrations import shards as shard_jobs
 
 N_RECORDS = 240
 ON_LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}

@@ -8,7 +8,7 @@ from spanlink.corpora import load_split
 from spanlink.encoders.batching import BatchingEngine, run_in_batches
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.export.quantise import export_encoder
-from spanlink.pipeline.sessions import open_session
+from spanlink.runtime.sessions import open_session
 from spanlink.store.spec import EncoderSettings
 
 DOCUMENTS = load_split("sample", "train")[:4]

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from spanlink.english.prose import read_prose
 from spanlink.errors import FileError
 from spanlink.formats import read_documents, write_documents
+from spanlink.text.prose import read_prose
 from spanlink.treebank import Mention, Node
 
 

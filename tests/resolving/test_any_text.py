@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spanlink.english.prose import read_prose
+from spanlink.text.prose import read_prose
 from support import result_of
 
 MARKS = [

@@ -21,9 +21,9 @@ from spanlink.export.onnx_folder import save_onnx
 from spanlink.inference import load_model
 from spanlink.models.clustering import ClusteringModel
 from spanlink.pipeline.given import GivenMentions
-from spanlink.pipeline.onnx_backend import OnnxBackend
 from spanlink.pipeline.passage import Passage
-from spanlink.resolving.loading import OnnxModel, graphs_name
+from spanlink.runtime.onnx_backend import OnnxBackend
+from spanlink.runtime.opening import OnnxModel, graphs_name
 from spanlink.store.model_folders import open_model_folder
 from support import ROOT, document
 
@@ -93,7 +93,7 @@ def test_an_onnx_folder_needs_no_cache_and_its_damage_is_named(
     assert Resolver.load("copy")(STORY).clusters == tiny(STORY).clusters
     assert spanlink("evaluate", "copy", "sample").status == 0
     assert not Path("cache").exists()
-    monkeypatch.setattr("spanlink.pipeline.sessions.has_vnni", lambda: False)
+    monkeypatch.setattr("spanlink.runtime.sessions.has_vnni", lambda: False)
     assert Resolver.load("onnx")(STORY).document.clusters == STORY.clusters
     assert "only predicts" in spanlink("export", "onnx", "other").err
 
@@ -109,7 +109,7 @@ def test_a_cache_that_is_damaged_and_cannot_be_written_still_serves(
 ):
     entry = Path("spanlink", graphs_name(open_model_folder(tiny_model)))
     shutil.copytree(session_cache / entry, "cache" / entry)
-    monkeypatch.setattr("spanlink.store.cache._is_writable", lambda _: False)
+    monkeypatch.setattr("spanlink.runtime.cache._is_writable", lambda _: False)
     assert (Resolver.load(tiny_model)(STORY).clusters, caplog.text) == (tiny(STORY).clusters, "")
     ("cache" / entry / "head.onnx").write_bytes(b"")
     assert Resolver.load(tiny_model, precision="int8")(STORY).clusters == tiny(STORY).clusters

@@ -6,10 +6,10 @@ import pytest
 
 from spanlink import Span, SpanlinkError
 from spanlink.document import GapAnswer, GapQuestion
-from spanlink.english.words import split_text, with_character_clusters
 from spanlink.scoring import score_gap
 from spanlink.scoring.bootstrap import gap_intervals
 from spanlink.scoring.gap import answer_from_clusters
+from spanlink.text.words import split_text, with_character_clusters
 from support import config_for
 
 

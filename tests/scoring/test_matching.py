@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from spanlink.english.prose import read_prose
 from spanlink.formats import read_documents
 from spanlink.scoring import score_clusters
+from spanlink.text.prose import read_prose
 from support import COREFUD_CASES, document, needs
 
 

@@ -11,7 +11,7 @@ from spanlink.formats import write_documents
 from spanlink.pipeline.segmenter import Segmenter
 from spanlink.pipeline.vocabulary import Vocabulary
 from spanlink.training import CorefDataModule, build
-from spanlink.training.stage import Stage
+from spanlink.training.config.stage import Stage
 from support import DATA, config_for, document, needs
 
 STAGE = Stage(name="joint", epochs=1, losses={"cluster": 1}, encoder_lr=1, task_lr=1)

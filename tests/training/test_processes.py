@@ -13,9 +13,9 @@ import torch
 
 from spanlink.corpora import load_split
 from spanlink.formats import read_documents, write_documents
-from spanlink.training.order import EpochOrder
+from spanlink.training.data.order import EpochOrder
 from spanlink.training.processes import needs_processes
-from spanlink.training.trainers import make_trainer
+from spanlink.training.run.trainers import make_trainer
 from support import config_for
 
 

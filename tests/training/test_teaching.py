@@ -22,8 +22,8 @@ from spanlink.pipeline.backend import ScoredSpans
 from spanlink.pipeline.ensemble import average
 from spanlink.pipeline.steps import Pipeline
 from spanlink.training import build
-from spanlink.training.examples import Example, with_all_marked
-from spanlink.training.unlabelled import drawn, in_passages, joined
+from spanlink.training.data.examples import Example, with_all_marked
+from spanlink.training.data.unlabelled import drawn, in_passages, joined
 from support import ROOT, marked
 
 STORED = ROOT / "tests" / "stored"

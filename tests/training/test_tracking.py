@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from spanlink.formats import read_documents
-from spanlink.training.tracking import make_logger
+from spanlink.training.run.tracking import make_logger
 from support import ROOT, config_for
 
 DASHBOARD = runpy.run_path(str(ROOT / "experiments" / "dashboard.py"))

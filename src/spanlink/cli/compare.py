@@ -10,7 +10,6 @@ from typing import Any
 from spanlink.cli.score import holds_answers, read_side, task_for
 from spanlink.display.markup import render
 from spanlink.document import Document
-from spanlink.english.lexicon import MENTION_TYPES
 from spanlink.errors import FileError, reporting_to, stop
 from spanlink.formats import gap
 from spanlink.formats.reading import Reading
@@ -22,7 +21,8 @@ from spanlink.reports.systems import Contender, Predictions
 from spanlink.reports.tables import CLUSTER_COLUMNS, GAP_COLUMNS, MENTION_COLUMNS, score_table
 from spanlink.scoring.bootstrap import paired_difference
 from spanlink.scoring.clusters import pair_documents
-from spanlink.tasks import AnswersTask, Task
+from spanlink.scoring.tasks import AnswersTask, Task
+from spanlink.text.lexicon import MENTION_TYPES
 
 logger = logging.getLogger(__name__)
 

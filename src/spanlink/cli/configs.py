@@ -17,7 +17,11 @@ from omegaconf import DictConfig
 
 from spanlink.cli.failures import noting_failures
 from spanlink.cli.outputs import check_sweep_folder
-from spanlink.configs.composing import (
+from spanlink.errors import SpanlinkError, require_extra
+from spanlink.progress import messages_on_stderr
+from spanlink.settings import Config
+from spanlink.store.run_folders import find_same_run
+from spanlink.training.config.composing import (
     PACKAGE,
     as_plain,
     compose_job,
@@ -25,12 +29,8 @@ from spanlink.configs.composing import (
     quote_path,
     short_errors,
 )
-from spanlink.configs.earlier_runs import as_begun_in
-from spanlink.configs.names import folder_name, group_name, run_name
-from spanlink.errors import SpanlinkError, require_extra
-from spanlink.progress import messages_on_stderr
-from spanlink.settings import Config
-from spanlink.store.run_folders import find_same_run
+from spanlink.training.config.earlier_runs import as_begun_in
+from spanlink.training.config.names import folder_name, group_name, run_name
 
 _A_DAY = "hydra.launcher.timeout_min=1440"  # submitit would end a job after an hour
 # Each Hydra plugin's extra and package, and the settings in which its own defaults would mislead.

@@ -15,9 +15,9 @@ from spanlink.files import digest_of_file
 from spanlink.formats.dispatch import ending_of
 from spanlink.formats.reading import Reading
 from spanlink.formats.sources import STDIN, ids_stem_of, read_requests
+from spanlink.integrations.shards import Done, Job, ShardFolder, in_shards
 from spanlink.progress import console
 from spanlink.resolving.known_names import NameTracker
-from spanlink.resolving.shards import Done, Job, ShardFolder, in_shards
 from spanlink.store.guard import check_folder
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def write_shards(arguments: Namespace, files: Sequence[Path], reading: Reading, 
         missing = folder.missing(in_shards(requests, arguments.shard_size), reading.on_fault)
         finished: Iterator[Done] = map(job, missing)
         if arguments.workers > 1 or arguments.scheduler:
-            from spanlink.resolving.cluster import connecting, run_on
+            from spanlink.integrations.dask_cluster import connecting, run_on
 
             client = stack.enter_context(connecting(arguments.scheduler, arguments.workers))
             finished = run_on(client, job, missing)

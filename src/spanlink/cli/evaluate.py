@@ -13,7 +13,7 @@ from spanlink.errors import SpanlinkError
 from spanlink.formats import read_documents
 from spanlink.progress import track
 from spanlink.reports.record import Recorder, is_record
-from spanlink.resolving.loading import Predictor, open_predictor
+from spanlink.runtime.opening import Predictor, open_predictor
 from spanlink.settings import corpus_options
 from spanlink.store.guard import check_file
 from spanlink.store.identity import fingerprint_of

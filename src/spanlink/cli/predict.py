@@ -20,14 +20,14 @@ from spanlink.formats.folders import names_of, with_companions
 from spanlink.formats.known_names import read_known_names
 from spanlink.formats.reading import Reading
 from spanlink.formats.sources import STDIN, files_in, read_sources
+from spanlink.integrations.shards import Job
 from spanlink.pipeline.known import KnownEntities
 from spanlink.resolving.edits import MIN_SCORE
 from spanlink.resolving.known_names import NameTracker
-from spanlink.resolving.loading import default_threads
 from spanlink.resolving.outputs import Output
 from spanlink.resolving.resolver import Names, Resolver
 from spanlink.resolving.result import Result, require_probability
-from spanlink.resolving.shards import Job
+from spanlink.runtime.opening import default_threads
 from spanlink.store.guard import Input, check_file, check_stream, holds_no_foreign_labels
 from spanlink.store.model_folders import open_model_folder, portable_name
 from spanlink.writing import replacing

@@ -12,7 +12,7 @@ from spanlink.formats import gap
 from spanlink.formats.dispatch import is_table, read_all
 from spanlink.formats.reading import Reading
 from spanlink.scoring.gap import log_loss, score_gap
-from spanlink.tasks import PronounTask, Task, task_of
+from spanlink.scoring.tasks import PronounTask, Task, task_of
 
 logger = logging.getLogger(__name__)
 

@@ -35,7 +35,7 @@ def _train(config: Config, *, is_in_sweep: bool) -> float | None:
     recorder = Recorder()
     check_run_outputs(config)
     # Imported once the config is known to be good, since torch is slow to load.
-    from spanlink.training.run import finished_headline, run_training
+    from spanlink.training.run.stages import finished_headline, run_training
 
     if is_in_sweep and (headline := finished_headline(config)) is not None:
         logger.info("Skipping %s, which has finished", config["run_dir"])

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from spanlink.document import Document, Span
-from spanlink.english.words import split_text, with_character_clusters
 from spanlink.errors import FileError, first_line
+from spanlink.text.words import split_text, with_character_clusters
 
 
 def read_tne(path: Path) -> list[Document]:

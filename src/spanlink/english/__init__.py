@@ -1,1 +1,1 @@
-"""What spanlink knows of English: words, sentences, kinds of mention and rewriting."""
+"""Names, agreement, and the grammar of a rewrite."""

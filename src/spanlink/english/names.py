@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spanlink.english.lexicon import (
+from spanlink.text.lexicon import (
     CLITICS,
     FEMININE,
     MASCULINE,
+    PARTICLES,
     listed,
     mention_type,
     without_clitic,
@@ -34,7 +35,6 @@ _IN_FULL = dict(
     pair.split(":")
     for pair in listed("mister:mr capt:captain col:colonel gen:general lt:lieutenant sgt:sergeant")
 )
-PARTICLES = listed("de del della di du da la le van von der den bin al el")
 
 
 class Name(NamedTuple):

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from spanlink.document import Document, Span
-from spanlink.english import lexicon
 from spanlink.english.names import read_name
 from spanlink.english.phrases import short_length
+from spanlink.text import lexicon
 
 
 def representative_of(document: Document, cluster: Sequence[Span]) -> Span:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from spanlink.english import lexicon
-from spanlink.english.lexicon import FUNCTION_WORDS, PREPOSITIONS, listed
+from spanlink.text import lexicon
+from spanlink.text.lexicon import FUNCTION_WORDS, PREPOSITIONS, listed
 
 MAX_WORDS = 9
 

@@ -6,10 +6,10 @@ from html import escape
 from itertools import pairwise
 
 from spanlink.document import Document, Span
-from spanlink.english import lexicon
 from spanlink.english.names import gender_of_word, read_name
 from spanlink.english.phrases import is_noun, is_plural, short_length
 from spanlink.english.slots import Slot, slot_of
+from spanlink.text import lexicon
 
 _DEFINITE = dict.fromkeys(("a", "an", "one", "some", "several", "many"), "the")
 _DEFINITE |= {"another": "the other", "both": "both"}

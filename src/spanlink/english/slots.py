@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from spanlink.document import Document
-from spanlink.english import lexicon
-from spanlink.english.lexicon import listed
+from spanlink.text import lexicon
+from spanlink.text.lexicon import listed
 
 _SPELLED_OUT = {"'re": " are", "'ve": " have", "'ll": " will"}
 _ADVERBS = listed(

@@ -5,8 +5,8 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from spanlink.document import Document, Span
-from spanlink.english import lexicon
 from spanlink.english.names import RANKS, STYLES, Name, gender_of_word, read_name, without_aside
+from spanlink.text import lexicon
 
 _MONTHS = lexicon.listed(
     "January February March April May June July August September October November December"

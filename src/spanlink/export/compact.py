@@ -24,7 +24,7 @@ from spanlink.models.model import Model
 from spanlink.models.storage import restoring, save_model
 from spanlink.models.weights import load_weights, read_weights, write_weights
 from spanlink.pipeline.vocabulary import check_probe
-from spanlink.store.cache import open_cached
+from spanlink.runtime.cache import open_cached
 from spanlink.store.checksums import verify_checksums, write_checksums
 from spanlink.store.model_folders import (
     BASED,

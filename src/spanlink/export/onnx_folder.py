@@ -17,9 +17,9 @@ from spanlink.export.quantise import export_encoder
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.networks.mba import MBA
-from spanlink.pipeline.onnx_backend import OnnxEncoder
-from spanlink.pipeline.sessions import has_vnni
 from spanlink.pipeline.vocabulary import Vocabulary
+from spanlink.runtime.onnx_backend import OnnxEncoder
+from spanlink.runtime.sessions import has_vnni
 from spanlink.store import model_folders as names
 from spanlink.store.checksums import write_checksums
 from spanlink.store.seen import write_seen

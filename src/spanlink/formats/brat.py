@@ -8,12 +8,12 @@ from pathlib import Path
 from unicodedata import normalize
 
 from spanlink.document import Document, Span
-from spanlink.english.words import split_text, with_character_clusters
 from spanlink.errors import FileError, reporting_to, stop
 from spanlink.files import numbered_lines, read_text
 from spanlink.formats.reading import Reading
 from spanlink.formats.standoff import Relation, clusters_from
 from spanlink.limits import MAX_CHARACTERS
+from spanlink.text.words import split_text, with_character_clusters
 
 logger = logging.getLogger(__name__)
 

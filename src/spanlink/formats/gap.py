@@ -12,11 +12,11 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from spanlink.document import Document, GapAnswer, GapQuestion, Span
-from spanlink.english.prose import read_prose
-from spanlink.english.words import split_text, with_character_clusters
 from spanlink.errors import FileError, SpanlinkError, reporting_to
 from spanlink.formats.reading import Reading
 from spanlink.formats.tables import Row, as_written, format_row, read_table
+from spanlink.text.prose import read_prose
+from spanlink.text.words import split_text, with_character_clusters
 
 logger = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from itertools import accumulate, chain
 from typing import Any
 
 from spanlink.document import Document, GapAnswer, GapQuestion, Span
-from spanlink.english.prose import join_turns, read_prose, with_turns
-from spanlink.english.words import split_text, with_character_clusters
 from spanlink.errors import SpanlinkError
 from spanlink.formats.dialects import Record, in_our_layout
 from spanlink.formats.genres import genre_from_id
 from spanlink.formats.reading import Reading
+from spanlink.text.prose import join_turns, read_prose, with_turns
+from spanlink.text.words import split_text, with_character_clusters
 
 _KEYS = (
     *("id", "doc_key", "part", "genre", "text", "tokens", "sentences", "turns"),

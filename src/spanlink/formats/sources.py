@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from spanlink.document import Document
-from spanlink.english.prose import read_prose
-from spanlink.english.words import split_text
 from spanlink.errors import FileError, OnFault, reporting_to, stop
 from spanlink.files import read_text
 from spanlink.formats import jsonl
@@ -27,6 +25,8 @@ from spanlink.formats.records import parse_record
 from spanlink.formats.subtitles import read_subtitles
 from spanlink.formats.tables import read_table
 from spanlink.limits import MAX_CHARACTERS
+from spanlink.text.prose import read_prose
+from spanlink.text.words import split_text
 
 STDIN = Path("-")
 _STDIN_NAME = Path("stdin")

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spanlink.document import Document
-from spanlink.english.prose import read_prose
 from spanlink.errors import FileError
+from spanlink.text.prose import read_prose
 
 _TIME = r"(?:\d+:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"
 _TIMES = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?!\S).*")

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise, product
 
 from spanlink.document import Document, Span
-from spanlink.english.lexicon import CLITICS, mention_type
 from spanlink.english.names import without_aside
 from spanlink.english.traits import trait
 from spanlink.pipeline.constraints import Constraints, Partition
 from spanlink.pipeline.decoding import Choice, best_links, components
+from spanlink.text.lexicon import CLITICS, mention_type
 
 Name = tuple[str, ...]
 

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from spanlink.document import Document, Span
-from spanlink.english.lexicon import FIRST_PERSON, SECOND_PERSON
 from spanlink.english.names import read_name
-from spanlink.english.quotations import find_quotations
 from spanlink.english.traits import trait, traits_of
 from spanlink.pipeline.constraints import Constraints
 from spanlink.pipeline.decoding import Choice
+from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
+from spanlink.text.quotations import find_quotations
 
 
 def english_constraints(

@@ -13,12 +13,12 @@ from typing import Self
 import numpy as np
 
 from spanlink.document import Span
-from spanlink.english.lexicon import mention_type
 from spanlink.english.phrases import head_position
 from spanlink.pipeline.backend import Floats, ScoredSpans
 from spanlink.pipeline.decoding import Choice, best_links, choose
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import Integers, cut_evenly
+from spanlink.text.lexicon import mention_type
 
 _RECENT_SHARE, _REMEMBERED_SHARE = 0.25, 0.25  # of a window; the rest is new
 _EXTRA_SPANS = 1 / 3  # for each remembered word, or pruning would drop what is remembered

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from spanlink.document import Document, Span
-from spanlink.english.lexicon import MENTION_TYPES, mention_type
 from spanlink.reports.errors import count_errors, error_tables
 from spanlink.reports.systems import Contender, Predictions
 from spanlink.reports.tables import Table, mean_and_spread
-from spanlink.tasks import ClusterTask
+from spanlink.scoring.tasks import ClusterTask
+from spanlink.text.lexicon import MENTION_TYPES, mention_type
 
 _DISTANCES = {"0": 0, "1": 1, "2–3": 3, "4–10": 10, "11+": float("inf")}  # with the last of each
 _LINKS = "The share of gold mentions that are in one entity with their nearest gold antecedent."

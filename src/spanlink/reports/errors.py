@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from spanlink.document import Document, Span, span_of
-from spanlink.english.lexicon import MENTION_TYPES, mention_type
 from spanlink.reports.tables import Table, mean_and_spread
 from spanlink.scoring.clusters import matched_entities
 from spanlink.scoring.metrics import Entities
-from spanlink.tasks import ClusterTask
+from spanlink.scoring.tasks import ClusterTask
+from spanlink.text.lexicon import MENTION_TYPES, mention_type
 from spanlink.treebank import Mention
 
 KINDS = ("missed", "spurious", "wrong boundary", "merged", "split")

@@ -14,6 +14,7 @@ from spanlink.errors import FileError
 from spanlink.formats import read_documents
 from spanlink.scoring.bootstrap import Tally
 from spanlink.scoring.clusters import pair_documents
+from spanlink.scoring.tasks import Task, task_of
 from spanlink.settings import Config, corpus_options
 from spanlink.store.identity import (
     REPEATS,
@@ -22,7 +23,6 @@ from spanlink.store.identity import (
     lasting_settings,
 )
 from spanlink.store.run_folders import Origin, find_runs, read_config, read_origin
-from spanlink.tasks import Task, task_of
 
 logger = logging.getLogger(__name__)
 

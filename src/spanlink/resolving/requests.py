@@ -8,13 +8,13 @@ from operator import index
 from typing import Any
 
 from spanlink.document import Document, Span
-from spanlink.english.prose import read_prose, with_turns
-from spanlink.english.transcripts import Turn
-from spanlink.english.words import with_character_clusters
 from spanlink.errors import SpanlinkError
 from spanlink.formats.jsonl import is_chat
 from spanlink.formats.reading import Reading
 from spanlink.formats.records import parse_record
+from spanlink.text.prose import read_prose, with_turns
+from spanlink.text.transcripts import Turn
+from spanlink.text.words import with_character_clusters
 
 logger = logging.getLogger(__name__)
 

@@ -18,16 +18,16 @@ from spanlink.document import Document
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.steps import Pipeline
-from spanlink.resolving.loading import (
+from spanlink.resolving.requests import Source, to_document
+from spanlink.resolving.result import Result
+from spanlink.resolving.side_by_side import MAX_SIDE_BY_SIDE, side_by_side
+from spanlink.runtime.opening import (
     OnnxModel,
     Precision,
     Predictor,
     default_threads,
     open_predictor,
 )
-from spanlink.resolving.requests import Source, to_document
-from spanlink.resolving.result import Result
-from spanlink.resolving.side_by_side import MAX_SIDE_BY_SIDE, side_by_side
 from spanlink.settings import checking
 from spanlink.store.guard import check_new_folder
 from spanlink.store.model_folders import ONNX, open_model_folder, portable_name

@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from spanlink.document import Document, Span
-from spanlink.english.language import language_of
-from spanlink.english.lexicon import mention_type
 from spanlink.english.naming import names_of, representative_of
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.decoding import Entity
 from spanlink.pipeline.known import KnownEntities
 from spanlink.resolving.chunks import cut_into_chunks
 from spanlink.resolving.edits import MIN_SCORE, Proposal, Proposer
+from spanlink.text.language import language_of
+from spanlink.text.lexicon import mention_type
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,20 @@ from hydra.utils import get_class
 from omegaconf import DictConfig
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeFloat, StrictBool, StrictInt
 
-from spanlink.configs.composing import as_plain, compose, short_errors
 from spanlink.corpora import SPLITS
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.scoring.gap import require_rule
 from spanlink.settings import Config, checking, corpus_options
 from spanlink.store.seen import hashes_of, seen_among
-from spanlink.training.data import CorefDataModule
+from spanlink.training.config.composing import as_plain, compose, short_errors
+from spanlink.training.config.stage import (
+    anonymised_corpora,
+    other_corpora,
+    stages_of,
+    unlabelled_sources,
+)
+from spanlink.training.data.module import CorefDataModule
 from spanlink.training.modules.system import SystemModule
-from spanlink.training.stage import anonymised_corpora, other_corpora, stages_of, unlabelled_sources
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from spanlink.document import Document
 from spanlink.errors import SpanlinkError
 from spanlink.models.clustering import ClusteringModel
 from spanlink.pipeline.steps import Biases
+from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config
-from spanlink.tasks import task_of
 from spanlink.training.metrics import TaskMetric
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from spanlink.document import Document
 from spanlink.scoring.clusters import Scores
 from spanlink.scoring.metrics import ratio
-from spanlink.tasks import Task, task_of
+from spanlink.scoring.tasks import Task, task_of
 from spanlink.training.metrics import TaskMetric
 from spanlink.training.processes import gathered
 

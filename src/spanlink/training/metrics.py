@@ -10,7 +10,7 @@ from spanlink.document import Document
 from spanlink.scoring.clusters import Scores
 from spanlink.scoring.gap import DEFAULT_RULE
 from spanlink.scoring.metrics import Counts
-from spanlink.tasks import ClusterTask, PronounTask, Task
+from spanlink.scoring.tasks import ClusterTask, PronounTask, Task
 
 
 class TaskMetric(Metric):

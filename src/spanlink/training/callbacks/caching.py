@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from pytorch_lightning import Callback, LightningModule, Trainer
 
 from spanlink.progress import track
-from spanlink.training.data import CorefDataModule
+from spanlink.training.data.module import CorefDataModule
 
 if TYPE_CHECKING:
     from spanlink.training.modules.system import SystemModule

@@ -8,7 +8,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 
 from spanlink.pipeline.segments import words_of
 from spanlink.progress import progress_bar
-from spanlink.training.examples import Example
+from spanlink.training.data.examples import Example
 from spanlink.training.modules.system import SystemModule
 
 logger = logging.getLogger(__name__)

@@ -23,17 +23,17 @@ from spanlink.pipeline.calibration import fit_calibration
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.pruning import count_kept
 from spanlink.pipeline.segments import Segment, words_of
+from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config
 from spanlink.store.spec import Calibration
 from spanlink.store.versions import sources_of
-from spanlink.tasks import task_of
 from spanlink.training.biases import choose_biases, set_biases
+from spanlink.training.config.stage import other_corpora
+from spanlink.training.data.examples import Example
 from spanlink.training.distillation import Teacher
 from spanlink.training.encoders import encoder_for, reader_for
 from spanlink.training.evaluation import Shares
-from spanlink.training.examples import Example
 from spanlink.training.modules.system import SystemModule
-from spanlink.training.stage import other_corpora
 from spanlink.training.starting import borrow_weights, trained_model
 from spanlink.treebank import WORD
 

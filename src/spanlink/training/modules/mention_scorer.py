@@ -12,8 +12,8 @@ from spanlink.models.pronouns.candidates import Candidates
 from spanlink.models.pronouns.mention_scorer import MentionScorerModel
 from spanlink.networks.linker import marginal_loss
 from spanlink.settings import Config
+from spanlink.training.data.examples import Example
 from spanlink.training.encoders import transformer_for, vectors_for
-from spanlink.training.examples import Example
 from spanlink.training.modules.pronouns import PronounModule
 
 

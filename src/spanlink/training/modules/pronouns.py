@@ -13,10 +13,10 @@ from spanlink.models.pronouns.candidates import Candidates, load_candidates
 from spanlink.models.pronouns.rows import PronounModel
 from spanlink.pipeline.segments import Segment
 from spanlink.scoring.gap import answer_for
+from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config, checking
-from spanlink.tasks import task_of
+from spanlink.training.data.examples import Example
 from spanlink.training.evaluation import Shares
-from spanlink.training.examples import Example
 from spanlink.training.modules.system import SystemModule
 
 

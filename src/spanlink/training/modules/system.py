@@ -24,16 +24,16 @@ from spanlink.pipeline.segments import Segment
 from spanlink.settings import Config, flatten
 from spanlink.training import checkpoint_format
 from spanlink.training.callbacks.caching import FrozenFeatures
-from spanlink.training.data import Batch, CorefDataModule
+from spanlink.training.config.stage import Stage, stages_of
+from spanlink.training.data.examples import Example
+from spanlink.training.data.module import Batch, CorefDataModule
 from spanlink.training.evaluation import Evaluation, Shares, evaluate
-from spanlink.training.examples import Example
 from spanlink.training.optimising import (
     clip,
     make_optimizer,
     make_scheduler,
     require_float32_weights,
 )
-from spanlink.training.stage import Stage, stages_of
 
 _MAX_GRADIENT_NORM = 1.0  # unless the Trainer has a gradient_clip_val
 

@@ -1,0 +1,1 @@
+"""spanlink within other software: spaCy, and shards on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Opening a model to predict with, and running its graphs in onnxruntime."""

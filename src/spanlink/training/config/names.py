@@ -1,0 +1,46 @@
+"""Naming a run after the overrides that set it apart."""
+
+import hashlib
+import re
+from collections.abc import Collection, Sequence
+
+from spanlink.settings import Config
+from spanlink.store.identity import REPEATS, changes_result
+from spanlink.training.config.composing import key_of
+
+_MAX_LENGTH = 90  # a file's name may have 255 bytes, and a wandb group 128 characters
+
+
+def folder_name(overrides: Sequence[str]) -> str:
+    """Like `model=mba,seed=1`."""
+    return _joined(overrides, without=()) or "default"
+
+
+def group_name(config: Config, overrides: Sequence[str]) -> str:
+    """Like `mba without refinement: data=litbank`. All seeds and folds of a system share it."""
+    named = ("model", "ablation") if config["label"] else ("model", "ablation=none")
+    rest = _joined(overrides, without=(*REPEATS, *named, "sweep"))  # several tables share a run
+    system = str(config["label"] or config["model"]["name"])
+    return f"{system}: {rest}" if rest else system
+
+
+def run_name(config: Config, overrides: Sequence[str]) -> str:
+    fold = f", fold {config['data']['fold']}" if "fold" in config["data"] else ""
+    return f"{group_name(config, overrides)}, seed {config['seed']}{fold}"
+
+
+def _joined(overrides: Sequence[str], *, without: Collection[str]) -> str:
+    """The overrides that change the result. A hash stands for whatever had to be cut."""
+    latest = {key_of(override): override.lstrip("+").replace("'", "") for override in overrides}
+    parts = [
+        part
+        for key, part in sorted(latest.items())
+        if changes_result(key) and key not in without and part not in without
+    ]
+    kept = [re.sub(r"[^\w.=+~-]+", "_", re.sub("=.*/", "=", part)) for part in parts]
+    while len(",".join(kept).encode()) > _MAX_LENGTH:
+        # Groups, such as the model and the ablation, say most, so single settings go first.
+        kept.remove(max(kept, key=lambda part: ("." in key_of(part), len(part))))
+    if kept != parts:
+        kept.append(hashlib.sha256(ascii(parts).encode()).hexdigest()[:8])
+    return ",".join(kept)

@@ -1,0 +1,1 @@
+"""The DataModule, its sources of examples, and their augmentations."""

@@ -1,0 +1,1 @@
+"""What `spanlink train` does around the modules: Trainers, stages, loggers and results."""
