@@ -17,7 +17,7 @@ from spanlink.encoders.cache import FeatureCache
 from spanlink.errors import FileError
 from spanlink.inference import load_model
 from spanlink.runtime.cache import open_cached
-from spanlink.runtime.opening import graphs_name
+from spanlink.runtime.onnx_model import graphs_name
 from spanlink.store.model_folders import open_model_folder
 from spanlink.writing import replacing, sweep, write_text
 from support import ROOT

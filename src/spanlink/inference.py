@@ -1,127 +1,13 @@
-"""Opening and saving trained models. Nothing here imports Lightning or Hydra."""
+"""Opening any trained model, to predict on documents. It imports neither Lightning nor Hydra."""
 
-import logging
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
-import torch
-
-from spanlink.encoders.batching import BatchingEngine
-from spanlink.errors import SpanlinkError, first_line
-from spanlink.export.compact import save_compact, whole_folder
-from spanlink.models.model import Model
-from spanlink.models.storage import BUILDING, load_whole, save_model
-from spanlink.runtime.cache import open_cached
-from spanlink.runtime.opening import OnnxModel, Predictor, default_threads, graphs_name
-from spanlink.store.guard import check_new_folder
-from spanlink.store.model_folders import ONNX, open_model_folder
-
-logger = logging.getLogger(__name__)
-
-Opened = TypeVar("Opened")
+from spanlink.runtime.opening import Predictor, open_predictor, own_precision
 
 
-def load_model(source: str | Path) -> Model | OnnxModel:
-    """Open a bundled model, a model folder, a run folder's model, or a model folder on the hub."""
-    folder = open_model_folder(source)
-    return OnnxModel(folder.path) if folder.format_version == ONNX else load_in_torch(folder.path)
+def load_model(source: str | Path) -> Predictor:
+    """Open a model on the CPU, in the precision in which it is stored.
 
-
-def load_in_torch(source: str | Path) -> Model:
-    with BUILDING:
-        return load_whole(whole_folder(source))
-
-
-def export_model(
-    model: Model,
-    folder: str | Path,
-    *,
-    compact: bool = False,
-    base: str | None = None,
-    onnx: bool = False,
-) -> None:
-    """Write a model into a new or empty folder."""
-    check_new_folder(path := Path(folder).expanduser())
-    if compact or base:
-        save_compact(model, path, base)
-    elif not onnx:
-        save_model(model, path)
-    else:
-        from spanlink.export.onnx_folder import has_onnx_head, save_onnx  # slow to load
-
-        if not has_onnx_head(model):
-            raise SpanlinkError("only MBA on a transformer has an ONNX form")
-        with BUILDING:
-            save_onnx(model, path)
-
-
-def load_fastest(
-    source: str | Path, *, device: str | None, precision: str, threads: int | None = None
-) -> Predictor:
-    """Like `load_for_speed`, but MBA in int8 runs wholly in onnxruntime."""
-    place = _device(device, precision)
-    model = load_in_torch(source).to(place)
-    if place.type == "cpu" and precision != "float32":
-        from spanlink.export.onnx_folder import has_onnx_head  # slow to load
-
-        if has_onnx_head(model):
-            return (
-                _in_int8(model, source, precision, lambda path: OnnxModel(path, threads)) or model
-            )
-    return _with_engine(model, source, place, precision, threads)
-
-
-def load_for_speed(source: str | Path, *, device: str | None, precision: str) -> Model:
-    """Open a torch model to predict with.
-
-    `precision` is float32, int8, or auto: an int8 encoder on a CPU, and mixed precision on a GPU.
+    `source` is a bundled model, a model folder, a run folder, or the hub id of a model folder.
     """
-    place = _device(device, precision)
-    return _with_engine(load_in_torch(source).to(place), source, place, precision, None)
-
-
-def _with_engine(
-    model: Model, source: str | Path, place: torch.device, precision: str, threads: int | None
-) -> Model:
-    encoder = None if model.asks_questions else model.transformer_encoder
-    if precision == "int8" and (encoder is None or place.type != "cpu"):
-        raise SpanlinkError("int8 is for a CPU, and for a model that reads each word just once")
-    if encoder and place.type != "cpu":
-        encoder.engine = BatchingEngine(encoder.transformer, mixed_precision=precision == "auto")
-    elif encoder and precision != "float32":
-        from spanlink.runtime.onnx_backend import OnnxEncoder  # which starts onnxruntime
-
-        n_threads = threads or default_threads()
-        if graph := _in_int8(model, source, precision, lambda path: OnnxEncoder(path, n_threads)):
-            encoder.engine = lambda ids: torch.from_numpy(graph(ids.numpy()))
-    return model
-
-
-def _in_int8(
-    model: Model, source: str | Path, precision: str, open_it: Callable[[Path], Opened]
-) -> Opened | None:
-    """Open a model's cached graphs. None if it has no int8 form, and need not have one."""
-    from spanlink.export.onnx_folder import save_onnx
-
-    def build(path: Path) -> None:
-        logger.info("Building the int8 graphs; this happens once")
-        save_onnx(model, path)
-
-    try:
-        with BUILDING:
-            return open_cached(graphs_name(open_model_folder(source)), open_it, build)
-    except SpanlinkError as error:
-        if precision == "int8":
-            raise
-        logger.warning("%s; using float32", error)
-        return None
-
-
-def _device(name: str | None, precision: str) -> torch.device:
-    if name is None:
-        return torch.device("cuda" if precision != "int8" and torch.cuda.is_available() else "cpu")
-    try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise SpanlinkError(f"cannot use the device {name!r}: {first_line(error):.100}") from error
+    return open_predictor(source, device="cpu", precision=own_precision(source))

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from spanlink import SpanlinkError
-from spanlink.inference import export_model, load_model
+from spanlink.export.folders import export_model
+from spanlink.inference import load_model
 
 GOLD = '{"text": "Bo left. He ran.", "clusters": [[[0, 2], [9, 11]]]}\n'
 

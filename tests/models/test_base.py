@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from spanlink.inference import export_model, load_model
+from spanlink.export.folders import export_model
+from spanlink.inference import load_model
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 

@@ -1,9 +1,8 @@
 import pytest
 
 from spanlink.corpora import load_split
-from spanlink.encoders.pretrained import load_tokenizer
+from spanlink.encoders.pretrained import load_tokenizer, vocabulary_of
 from spanlink.pipeline.segmenter import Segmenter
-from spanlink.pipeline.vocabulary import Vocabulary
 from support import document
 
 
@@ -13,9 +12,9 @@ def tokenizer(request, encoders):
 
 
 def segments_of(found, tokenizer, length=32, speaker_names=False):
-    return Segmenter(
-        Vocabulary.of_transformers(tokenizer), segment_length=length, speaker_names=speaker_names
-    )(found)
+    return Segmenter(vocabulary_of(tokenizer), segment_length=length, speaker_names=speaker_names)(
+        found
+    )
 
 
 @pytest.mark.parametrize(

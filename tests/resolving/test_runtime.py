@@ -23,7 +23,7 @@ from spanlink.models.clustering import ClusteringModel
 from spanlink.pipeline.given import GivenMentions
 from spanlink.pipeline.passage import Passage
 from spanlink.runtime.onnx_backend import OnnxBackend
-from spanlink.runtime.opening import OnnxModel, graphs_name
+from spanlink.runtime.onnx_model import OnnxModel, graphs_name
 from spanlink.store.model_folders import open_model_folder
 from support import ROOT, document
 

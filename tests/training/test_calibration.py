@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 import torch
 
+from spanlink.export.folders import export_model
 from spanlink.formats import read_documents, write_documents
-from spanlink.inference import export_model, load_model
+from spanlink.inference import load_model
 from spanlink.models.alignments import count_aligned
 from spanlink.pipeline.steps import Biases
 from spanlink.scoring.metrics import Counts

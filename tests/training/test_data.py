@@ -6,10 +6,9 @@ import pytest
 
 from spanlink import SpanlinkError
 from spanlink.corpora import CORPORA, SPLITS, load_split
-from spanlink.encoders.pretrained import load_tokenizer
+from spanlink.encoders.pretrained import load_tokenizer, vocabulary_of
 from spanlink.formats import write_documents
 from spanlink.pipeline.segmenter import Segmenter
-from spanlink.pipeline.vocabulary import Vocabulary
 from spanlink.training import CorefDataModule, build
 from spanlink.training.config.stage import Stage
 from support import DATA, config_for, document, needs
@@ -22,9 +21,7 @@ def data_for(encoders):
     def serve(**changes):
         data = CorefDataModule("sample")
         tokenizer = load_tokenizer(encoders["bert"])
-        segment = Segmenter(
-            Vocabulary.of_transformers(tokenizer), segment_length=24, speaker_names=False
-        )
+        segment = Segmenter(vocabulary_of(tokenizer), segment_length=24, speaker_names=False)
         data.serve(SimpleNamespace(stage=replace(STAGE, **changes), segment=segment))
         return data
 

@@ -13,11 +13,11 @@ from spanlink.errors import SpanlinkError
 from spanlink.formats import read_documents
 from spanlink.progress import track
 from spanlink.reports.record import Recorder, is_record
-from spanlink.runtime.opening import Predictor, open_predictor
+from spanlink.runtime.opening import Predictor, open_ensemble, open_predictor, own_precision
 from spanlink.settings import corpus_options
 from spanlink.store.guard import check_file
 from spanlink.store.identity import fingerprint_of
-from spanlink.store.model_folders import ONNX, ModelFolder, open_model_folder
+from spanlink.store.model_folders import ModelFolder, open_model_folder
 from spanlink.store.run_folders import read_config, read_origin, run_of
 from spanlink.store.seen import SEEN_FILE, seen_among
 from spanlink.store.spec import ClusteringSpec
@@ -77,17 +77,10 @@ def _refuse_seen(name: str, folder: ModelFolder, key: list[Document]) -> None:
 
 def _open(arguments: Namespace) -> Predictor:
     first, *others = arguments.model
-    if not arguments.precision:
-        is_onnx = open_model_folder(first).format_version == ONNX
-        arguments.precision = "int8" if is_onnx else "float32"
-    if not others:
-        return open_predictor(first, device=None, precision=arguments.precision)
-    from spanlink.inference import load_for_speed  # torch is slow to load
-    from spanlink.models.ensemble import together
-
-    return together(
-        [load_for_speed(m, device=None, precision=arguments.precision) for m in arguments.model]
-    )
+    arguments.precision = arguments.precision or own_precision(first)
+    if others:
+        return open_ensemble(arguments.model, precision=arguments.precision)
+    return open_predictor(first, device=None, precision=arguments.precision)
 
 
 def _read(arguments: Namespace, split: str, run: Path | None) -> list[Document]:

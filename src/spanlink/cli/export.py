@@ -3,7 +3,8 @@
 import logging
 from argparse import Namespace
 
-from spanlink.inference import export_model, load_in_torch
+from spanlink.export.folders import export_model
+from spanlink.export.loading import load_in_torch
 from spanlink.store.guard import check_new_folder
 
 logger = logging.getLogger(__name__)

@@ -27,7 +27,7 @@ from spanlink.resolving.known_names import NameTracker
 from spanlink.resolving.outputs import Output
 from spanlink.resolving.resolver import Names, Resolver
 from spanlink.resolving.result import Result, require_probability
-from spanlink.runtime.opening import default_threads
+from spanlink.runtime.onnx_model import default_threads
 from spanlink.store.guard import Input, check_file, check_stream, holds_no_foreign_labels
 from spanlink.store.model_folders import open_model_folder, portable_name
 from spanlink.writing import replacing

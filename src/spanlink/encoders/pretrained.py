@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from transformers.models.auto.tokenization_auto import get_tokenizer_config
 from transformers.utils import logging as transformers_logging
 
 from spanlink.errors import SpanlinkError, first_line
+from spanlink.pipeline.vocabulary import Vocabulary
+from spanlink.store.spec import SpecialIds
 
 # Stops a background request that asks the hub to convert old checkpoints, such as SpanBERT's.
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
@@ -110,3 +113,23 @@ def window_of(transformer: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) 
     """The most subwords that a transformer can read at once."""
     n_positions = getattr(transformer.config, "max_position_embeddings", 10**9)
     return int(min(n_positions, tokenizer.model_max_length))
+
+
+def vocabulary_of(tokenizer: PreTrainedTokenizerBase) -> Vocabulary:
+    """What segmenting needs of one of transformers' tokenizers."""
+    probe = tokenizer("a", return_special_tokens_mask=True)
+    ids, is_special = probe["input_ids"], probe["special_tokens_mask"]
+    first = is_special.index(0)
+    special = SpecialIds(
+        prefix=ids[:first],
+        suffix=ids[first + is_special.count(0) :],
+        unknown=tokenizer.unk_token_id,
+        mask=tokenizer.mask_token_id,
+    )
+    return Vocabulary(partial(_split, tokenizer), special)
+
+
+def _split(tokenizer: PreTrainedTokenizerBase, strings: list[str]) -> list[list[int]]:
+    encoded = tokenizer(strings, add_special_tokens=False, split_special_tokens=True, verbose=False)
+    ids: list[list[int]] = encoded["input_ids"]
+    return ids

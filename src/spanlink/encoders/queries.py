@@ -3,23 +3,31 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from spanlink.document import Document, Span
 from spanlink.encoders.onednn import fast_linear_layers
 from spanlink.encoders.pretrained import window_of
 from spanlink.errors import SpanlinkError
+from spanlink.pipeline.segmenter import Segmenter
 from spanlink.pipeline.segments import Segment
-
-if TYPE_CHECKING:
-    from spanlink.encoders.transformer import TransformerEncoder
 
 _SENTENCE_SUBWORDS = 64  # a longer sentence is cropped around its mention
 _BATCH_SUBWORDS = 2048
+
+
+class _Encoder(Protocol):
+    """What a query needs of a `TransformerEncoder`."""
+
+    transformer: PreTrainedModel
+    tokenizer: PreTrainedTokenizerBase
+    segmenter: Segmenter
+    standardiser: Any
 
 
 class _Row(NamedTuple):
@@ -36,9 +44,7 @@ class QueryReader:
     Spans count words from the start of the first segment.
     """
 
-    def __init__(
-        self, encoder: "TransformerEncoder", document: Document, segments: Sequence[Segment]
-    ) -> None:
+    def __init__(self, encoder: _Encoder, document: Document, segments: Sequence[Segment]) -> None:
         self._encoder = encoder
         self._tokenizer = encoder.tokenizer
         self._document = document

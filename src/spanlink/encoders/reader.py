@@ -9,10 +9,15 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from spanlink.encoders.cache import FeatureCache
 from spanlink.encoders.onednn import fast_linear_layers
-from spanlink.encoders.pretrained import load_tokenizer, load_transformer, loading, window_of
+from spanlink.encoders.pretrained import (
+    load_tokenizer,
+    load_transformer,
+    loading,
+    vocabulary_of,
+    window_of,
+)
 from spanlink.encoders.saving import restore_transformer, save_transformer
 from spanlink.pipeline.segmenter import Segmenter
-from spanlink.pipeline.vocabulary import Vocabulary
 from spanlink.store.spec import Probe
 
 _LONGEST_SEGMENT = 512
@@ -28,7 +33,7 @@ class FrozenReader(nn.Module, ABC):
         length = min(_LONGEST_SEGMENT, window_of(transformer, tokenizer))
         self.tokenizer = tokenizer
         self.segmenter = Segmenter(
-            Vocabulary.of_transformers(tokenizer), segment_length=length, speaker_names=False
+            vocabulary_of(tokenizer), segment_length=length, speaker_names=False
         )
         self._cache = FeatureCache()
         self.train()

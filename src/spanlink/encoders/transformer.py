@@ -20,6 +20,7 @@ from spanlink.encoders.pretrained import (
     load_tokenizer,
     load_transformer,
     loading,
+    vocabulary_of,
     window_of,
 )
 from spanlink.encoders.queries import QueryReader
@@ -28,7 +29,6 @@ from spanlink.encoders.standardiser import Standardiser
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.segmenter import Segmenter
 from spanlink.pipeline.segments import Segment
-from spanlink.pipeline.vocabulary import Vocabulary
 from spanlink.store.spec import EncoderSettings, EncoderSpec
 
 # Each family has its own names for the same two rates.
@@ -61,7 +61,7 @@ class TransformerEncoder(Encoder):
         self.size = config.hidden_size
         self.tokenizer = tokenizer
         self.segmenter = Segmenter(
-            Vocabulary.of_transformers(tokenizer),
+            vocabulary_of(tokenizer),
             segment_length=settings.segment_length,
             speaker_names=settings.speaker_names,
             overlap=settings.overlap,

@@ -9,6 +9,7 @@ import onnx
 import torch
 
 from spanlink.corpora import load_split
+from spanlink.encoders.pretrained import vocabulary_of
 from spanlink.encoders.standardiser import Standardiser
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError, first_line
@@ -17,7 +18,6 @@ from spanlink.export.quantise import export_encoder
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.networks.mba import MBA
-from spanlink.pipeline.vocabulary import Vocabulary
 from spanlink.runtime.onnx_backend import OnnxEncoder
 from spanlink.runtime.sessions import has_vnni
 from spanlink.store import model_folders as names
@@ -47,7 +47,7 @@ def save_onnx(model: Model, folder: Path, *, in_int8: bool = True) -> None:
         if has_onnx_head(model):
             _save_head(model, encoder, temporary)
         graphs = GraphsSpec(
-            special_ids=Vocabulary.of_transformers(encoder.tokenizer).special,
+            special_ids=vocabulary_of(encoder.tokenizer).special,
             largest_step=largest_step,
             sizes={file.name: file.stat().st_size for file in sorted(temporary.iterdir())},
         )

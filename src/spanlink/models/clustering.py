@@ -91,9 +91,12 @@ class ClusteringModel(Model):
     def asks_questions(self) -> bool:
         return self.network.asks_questions
 
+    def backend(self) -> TorchBackend:
+        return TorchBackend(self.encoder, self.network, self.link)
+
     def pipeline(self, *, window: int | None = None) -> Pipeline:
         return Pipeline(
-            TorchBackend(self),
+            self.backend(),
             window=window,
             link_bias=self.link_bias,
             singleton_bias=self.singleton_bias,

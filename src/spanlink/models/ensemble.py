@@ -10,7 +10,6 @@ from spanlink.document import Cluster, Document, sort_clusters
 from spanlink.errors import SpanlinkError
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
-from spanlink.models.torch_backend import TorchBackend
 from spanlink.pipeline.ensemble import Ensemble, Member
 from spanlink.pipeline.steps import Pipeline
 
@@ -29,9 +28,7 @@ class EnsembleModel(Model):
         self.singletons, self.language = ranking[0].singletons, ranking[0].language
         self._singleton_bias = ranking[0].singleton_bias
         self._english_rules = ranking[0].english_rules
-        self._members = [
-            Member(TorchBackend(m), m.link_bias, m.encoder.word_shape) for m in ranking
-        ]
+        self._members = [Member(m.backend(), m.link_bias, m.encoder.word_shape) for m in ranking]
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
         return Pipeline(

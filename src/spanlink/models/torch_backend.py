@@ -1,42 +1,41 @@
 """The pipeline's Backend for a model that runs in torch."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import torch
 
 from spanlink.document import Document
-from spanlink.networks.linker import Links
+from spanlink.encoders.encoder import Encoder
+from spanlink.networks.linker import Linker, Links
 from spanlink.pipeline.backend import Floats, ScoredSpans
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import Segment
 
-if TYPE_CHECKING:
-    from spanlink.models.clustering import ClusteringModel
-
 
 class TorchBackend:
-    def __init__(self, model: "ClusteringModel") -> None:
-        self._model = model
-        self.max_width = model.network.max_width
-        self.needs_whole_text = model.asks_questions
+    def __init__(self, encoder: Encoder, network: Linker[Any], link: Callable[..., Links]) -> None:
+        """`link` runs the network on a passage, and on what the encoder gave for it."""
+        self._encoder, self._network, self._link = encoder, network, link
+        self.max_width = network.max_width
+        self.needs_whole_text = network.asks_questions
 
     def segment(self, document: Document) -> list[Segment]:
-        return self._model.encoder.segment(document)
+        return self._encoder.segment(document)
 
     @torch.inference_mode()
     def encode(self, segments: Sequence[Segment]) -> Floats:
         """[n_words, 1 or 2, size]: states, then any embeddings."""
-        return torch.stack(self._model.encoder.encode(segments), dim=1).float().numpy(force=True)
+        return torch.stack(self._encoder.encode(segments), dim=1).float().numpy(force=True)
 
     @torch.inference_mode()
     def link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
-        device = next(self._model.network.parameters()).device
+        device = next(self._network.parameters()).device
         encoded = torch.as_tensor(vectors, device=device).unbind(dim=1)
-        return as_arrays(self._model.link(passage, *encoded))
+        return as_arrays(self._link(passage, *encoded))
 
     def reading_ahead(self, documents: Iterable[Document], max_words: int) -> Iterator[Document]:
-        return self._model.encoder.reading_ahead(documents, max_words)
+        return self._encoder.reading_ahead(documents, max_words)
 
 
 def as_arrays(links: Links) -> ScoredSpans:

@@ -10,7 +10,6 @@ from spanlink.store.spec import Probe, SpecialIds
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
-    from transformers import PreTrainedTokenizerBase
 
 
 class Vocabulary(NamedTuple):
@@ -18,32 +17,11 @@ class Vocabulary(NamedTuple):
     special: SpecialIds
 
     @classmethod
-    def of_transformers(cls, tokenizer: "PreTrainedTokenizerBase") -> Self:
-        probe = tokenizer("a", return_special_tokens_mask=True)
-        ids, is_special = probe["input_ids"], probe["special_tokens_mask"]
-        first = is_special.index(0)
-        special = SpecialIds(
-            prefix=ids[:first],
-            suffix=ids[first + is_special.count(0) :],
-            unknown=tokenizer.unk_token_id,
-            mask=tokenizer.mask_token_id,
-        )
-        return cls(partial(_split_by_transformers, tokenizer), special)
-
-    @classmethod
     def of_tokenizers(cls, tokenizer: "Tokenizer", special: SpecialIds) -> Self:
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True
         return cls(partial(_split_by_tokenizers, tokenizer), special)
-
-
-def _split_by_transformers(
-    tokenizer: "PreTrainedTokenizerBase", strings: list[str]
-) -> list[list[int]]:
-    encoded = tokenizer(strings, add_special_tokens=False, split_special_tokens=True, verbose=False)
-    ids: list[list[int]] = encoded["input_ids"]
-    return ids
 
 
 def _split_by_tokenizers(tokenizer: "Tokenizer", strings: list[str]) -> list[list[int]]:

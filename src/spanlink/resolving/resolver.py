@@ -21,13 +21,8 @@ from spanlink.pipeline.steps import Pipeline
 from spanlink.resolving.requests import Source, to_document
 from spanlink.resolving.result import Result
 from spanlink.resolving.side_by_side import MAX_SIDE_BY_SIDE, side_by_side
-from spanlink.runtime.opening import (
-    OnnxModel,
-    Precision,
-    Predictor,
-    default_threads,
-    open_predictor,
-)
+from spanlink.runtime.onnx_model import OnnxModel, default_threads
+from spanlink.runtime.opening import Precision, Predictor, open_predictor
 from spanlink.settings import checking
 from spanlink.store.guard import check_new_folder
 from spanlink.store.model_folders import ONNX, open_model_folder, portable_name
@@ -151,7 +146,8 @@ class Resolver:
             with replacing(path) as temporary:
                 shutil.copytree(own.path, temporary)
             return
-        from spanlink.inference import export_model, load_in_torch
+        from spanlink.export.folders import export_model
+        from spanlink.export.loading import load_in_torch
 
         is_in_torch = not isinstance(self._model, OnnxModel)
         export_model(self._model if is_in_torch else load_in_torch(self._source), folder)  # type: ignore[arg-type]

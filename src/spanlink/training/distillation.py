@@ -13,7 +13,7 @@ from torch import Tensor
 from spanlink.document import Document, Span
 from spanlink.encoders.cache import FeatureCache
 from spanlink.errors import SpanlinkError
-from spanlink.inference import load_for_speed, load_in_torch
+from spanlink.export.loading import load_for_speed, load_in_torch
 from spanlink.models.ensemble import together
 from spanlink.models.model import Model
 from spanlink.networks.soft_labels import SoftLabels

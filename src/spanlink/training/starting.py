@@ -4,7 +4,7 @@ import logging
 
 from spanlink.encoders.lora import name_without_lora
 from spanlink.errors import SpanlinkError
-from spanlink.inference import load_in_torch
+from spanlink.export.loading import load_in_torch
 from spanlink.models.clustering import ClusteringModel
 from spanlink.settings import Config
 from spanlink.store.versions import sources_of

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, count, groupby
 
 from spanlink.document import Cluster, Document, Span
-from spanlink.english.names import PARTICLES, read_name
-from spanlink.text.lexicon import FUNCTION_WORDS, listed
+from spanlink.english.names import read_name
+from spanlink.text.lexicon import FUNCTION_WORDS, PARTICLES, listed
 from spanlink.training.data.swaps import gender_of_entity
 
 # None is among the forty of WinoBias, which therefore measures what carries over to other words.

@@ -17,17 +17,17 @@ from torch.optim.lr_scheduler import ReduceLROnPlateau
 
 from spanlink.document import Document
 from spanlink.errors import SpanlinkError
+from spanlink.export.folders import export_model
 from spanlink.files import cache_folder
-from spanlink.inference import export_model
 from spanlink.models.model import Model
 from spanlink.pipeline.segments import Segment
 from spanlink.settings import Config, flatten
 from spanlink.training import checkpoint_format
-from spanlink.training.callbacks.caching import FrozenFeatures
 from spanlink.training.config.stage import Stage, stages_of
 from spanlink.training.data.examples import Example
 from spanlink.training.data.module import Batch, CorefDataModule
 from spanlink.training.evaluation import Evaluation, Shares, evaluate
+from spanlink.training.modules.frozen_features import FrozenFeatures
 from spanlink.training.optimising import (
     clip,
     make_optimizer,

@@ -14,11 +14,11 @@ from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config
 from spanlink.store.run_folders import check_data, check_settings, claiming, is_finished
 from spanlink.training.assembly import data_for, module_for
-from spanlink.training.callbacks.caching import FrozenFeatures
 from spanlink.training.callbacks.checkpoints import RunCheckpoints, WholeFiles
 from spanlink.training.callbacks.epochs import EpochProgress
 from spanlink.training.callbacks.interruptions import StoppedError, StopRequest
 from spanlink.training.data.module import CorefDataModule
+from spanlink.training.modules.frozen_features import FrozenFeatures
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.processes import needs_processes, run_in_processes
 from spanlink.training.run.results import Outcome, score_run

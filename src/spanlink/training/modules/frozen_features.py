@@ -2,17 +2,23 @@
 
 import logging
 import time
-from typing import TYPE_CHECKING, cast
+from typing import Protocol, cast
 
 from pytorch_lightning import Callback, LightningModule, Trainer
 
+from spanlink.models.model import Model
 from spanlink.progress import track
 from spanlink.training.data.module import CorefDataModule
 
-if TYPE_CHECKING:
-    from spanlink.training.modules.system import SystemModule
-
 logger = logging.getLogger(__name__)
+
+
+class _Caching(Protocol):
+    """What this callback needs of a `SystemModule`."""
+
+    model: Model
+
+    def open_cache(self) -> None: ...
 
 
 class FrozenFeatures(Callback):
@@ -23,7 +29,7 @@ class FrozenFeatures(Callback):
 
     def setup(self, trainer: Trainer, module: LightningModule, stage: str) -> None:
         if stage != "predict":  # new text is read once, so a cache would only fill the disk
-            cast("SystemModule", module).open_cache()
+            cast(_Caching, module).open_cache()
 
     def on_fit_start(self, trainer: Trainer, module: LightningModule) -> None:
         data = trainer.datamodule  # type: ignore[attr-defined]
@@ -36,5 +42,5 @@ class FrozenFeatures(Callback):
                 logger.info("Preparing the %d %s documents", len(documents), split)
                 ours = documents[trainer.global_rank :: trainer.world_size]
                 for document in track(ours, "Caching frozen features"):
-                    cast("SystemModule", module).model.fill_cache(document)
+                    cast(_Caching, module).model.fill_cache(document)
             self.seconds = time.perf_counter() - began
