@@ -8,7 +8,7 @@ RECIPE := $(if $(filter-out sample conll2012,$(DATA)),experiment=tables)
 export RUNS ?= runs/paper-$(or $(DATA),sample)
 
 .DEFAULT_GOAL := help
-.PHONY: help install train paper ablate dashboard test test-all lint bench tables
+.PHONY: help install train paper ablate dashboard test test-all lint bench tables upgrade
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -34,11 +34,16 @@ endif
 ablate: ## MBA beside its ablations (Table 4): make ablate [DATA=ontogum]
 	@$(MAKE) --no-print-directory paper TABLE=4
 
+upgrade: $(READY) ## Upgrade with weights from git's history: make upgrade FOLDER=runs/mine [FROM=49e6108]
+	@old=$$(mktemp -d) && trap 'rm -r "$$old"' EXIT && \
+	git archive $(or $(FROM),49e6108) src/spanlink/bundled | tar -x -C "$$old" && \
+	$(BIN)/spanlink upgrade "$$FOLDER" --from "$$old"
+
 dashboard: $(READY) ## Save the wandb workspace: make dashboard ARGS='ENTITY [PROJECT]'
 	$(BIN)/python experiments/dashboard.py $(ARGS)
 
 test: $(READY) $(UDAPI)/.installed ## Run all but the slow tests; ARGS go to pytest
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 test-all: ## Run the slow tests too
 	@$(MAKE) --no-print-directory test ARGS="-m '' $(ARGS)"

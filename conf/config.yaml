@@ -25,7 +25,6 @@ seed: 0
 init_from: null # a trained model to start from. It keeps its own `encoder` and `model.network`
 weights_from: null # a trained model that lends its weights to the `encoder` and `model.network` given here
 teacher: null # a trained model, or a list of them, that labels a stage's `unlabelled` text
-bundled_version: 5 # of the bundled models in the three keys above. A run keeps the one it began with
 link_bias: null # added to each link's score against the dummy's. A list: dev picks one after training
 singleton_bias: null # added to an unlinked span's mention score, which keeps it if above 0. Or a list
 calibrate: null # fit the scores of mentions on dev, after training. null: if those of init_from were

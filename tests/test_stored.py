@@ -10,8 +10,6 @@ from safetensors.torch import load_file
 
 from spanlink.formats import read_documents
 from spanlink.inference import load_model
-from spanlink.store.model_folders import open_model_folder
-from spanlink.store.versions import sources_of
 from spanlink.training import MBAModule
 from support import ROOT
 
@@ -34,17 +32,6 @@ def test_a_model_folder_predicts_as_it_did(name):
     model = load_model(STORED.parent / name / "model")
     assert any(document.clusters for document in expected)
     assert [model.predict(document.with_clusters([])) for document in expected] == expected
-
-
-@pytest.mark.usefixtures("shared_cache")
-def test_a_folder_with_a_base_predicts_as_it_did():
-    expected = read_documents(STORED.parent / "v5/mba/predictions/dev.jsonl")
-    blank = [document.with_clusters([]) for document in expected]
-    own, of_base = (
-        list(map(load_model(source).predict, blank))
-        for source in (STORED.parent / "v5/mba/model", "fast_v1")
-    )
-    assert own == expected != of_base
 
 
 def test_a_run_folder_resumes_from_its_checkpoints(spanlink, tmp_path):
@@ -87,40 +74,3 @@ def test_a_sweep_with_named_folders_resumes_and_its_checkpoint_loads(spanlink, t
     overrides = json.loads((SWEEPS / "overrides.json").read_text())[:-1]  # all but its run_dir
     result = spanlink("train", "-m", *overrides, "run_dir=named-sweep", "seed=1")
     assert (result.status, f"resuming from {run}" in result.err) == (0, True)
-
-
-@pytest.mark.usefixtures("shared_cache")
-def test_a_run_keeps_the_bundled_model_that_it_began_with(spanlink, two_documents):
-    overrides = ["experiment=fine_tune", "init_from=fast", f"data.train={two_documents}"]
-    overrides += ["stages.joint.epochs=1", "logger.mode=disabled", "run_dir=run"]
-    assert spanlink("train", *overrides, "bundled_version=1").status == 0
-    first = load_model("run").state_dict()
-    checkpoint = torch.load("run/checkpoints/best.ckpt", weights_only=True)
-    # A release from before the key wrote neither of these.
-    del checkpoint["hyper_parameters"]["config"]["bundled_version"]
-    torch.save(checkpoint, "earlier.ckpt")
-    config = Path("run/config.yaml")
-    config.write_text(config.read_text().replace("bundled_version: 1\n", ""))
-    Path("run/details.json").unlink()
-
-    assert "was 1, is now 2" in spanlink("train", *overrides, "bundled_version=2").err
-    assert "resuming from" in spanlink("train", *overrides).err
-    torch.testing.assert_close(load_model("run").state_dict(), first)
-    module = MBAModule.load_from_checkpoint("earlier.ckpt", weights_only=True)
-    assert module.model.link_bias == load_model("fast_v1").link_bias != load_model("fast").link_bias
-
-
-@pytest.mark.parametrize(
-    ("version", "names"),
-    [
-        (1, ["large_v1", "default_v1", "fast_v1"]),
-        (2, ["large_v1", "default_v2", "fast_v2"]),
-        (3, ["large_v2", "default_v3", "fast_v2"]),
-        (4, ["large", "default_v3", "fast_v2"]),
-        (5, ["large", "default", "fast"]),
-    ],
-)
-def test_each_bundled_version_names_the_weights_of_its_time(version, names):
-    config = {"teacher": ["large", "default", "fast"], "bundled_version": version}
-    assert sources_of(config, "teacher") == names
-    assert all(map(open_model_folder, names))

@@ -1,5 +1,5 @@
 # @package _global_
-# How `default_v1` is trained, from which `default_student` starts.
+# A model like `default`, from OntoGUM's labels alone.
 defaults:
   - override /data: ontogum
   - override /model: mba

@@ -1,5 +1,5 @@
 # @package _global_
-# How `fast_v1` is trained, with teacher=default_v1. `fast_student` starts from it.
+# A model like `fast`, as a student of `default`.
 # A corpus's name stands for its training split.
 defaults: [distil, _self_]
 

@@ -1,5 +1,5 @@
 # @package _global_
-# How `large_v1` is trained, from which `large_student` starts. It wants the lora extra.
+# A model like `large`, from gold labels alone. It wants the lora extra.
 defaults:
   - override /data: ontogum
   - override /model: mba

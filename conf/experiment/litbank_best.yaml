@@ -1,6 +1,6 @@
 # @package _global_
 # Our best system for LitBank's fold 0. It wants the lora extra.
-# `large_v2` has read that fold's training split, which holds the other folds' dev and test documents.
+# `large` has read that fold's training split, which holds the other folds' dev and test documents.
 defaults:
   - override /data: litbank
   - override /model: mba
@@ -8,7 +8,7 @@ defaults:
   - _self_
 
 for_task: clusters
-init_from: large_v2
+init_from: large
 link_bias: [-1.5, -1, -0.5, 0, 0.5]
 singleton_bias: [0, 0.25, 0.5, 0.75, 1]
 encoder:

@@ -6,6 +6,11 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
+_FULL_ONLY = (
+    *("hydra", "matplotlib", "omegaconf", "onnx", "pooch", "pytorch_lightning", "requests"),
+    *("scipy", "spacy", "torch", "torchmetrics", "transformers", "wandb"),
+)
+
 
 class SpanlinkError(Exception):
     """Bad input, a bad setting or a missing resource."""
@@ -43,6 +48,26 @@ def require_extra(extra: str, package: str, feature: str) -> None:
         raise SpanlinkError(
             f"{feature} needs an extra; in spanlink's folder, run: pip install '.[{extra}]'"
         )
+
+
+def require_full_install(package: str, feature: str) -> None:
+    """Raise, with the commands that mend it, if the slim distribution lacks a package."""
+    if find_spec(package) is None:
+        raise SpanlinkError(
+            f"{feature} needs {package}, which spanlink-slim leaves out; in spanlink's folder, "
+            "run: pip uninstall spanlink-slim && pip install ."
+        )
+
+
+@contextmanager
+def naming_missing_packages(feature: str) -> Iterator[None]:
+    """Turn the failed import of a package that the slim distribution lacks into that advice."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (package := (error.name or "").partition(".")[0]) in _FULL_ONLY:
+            require_full_install(package, feature)
+        raise
 
 
 # What a reader does with a bad record. If it returns, the reader goes on with the next.

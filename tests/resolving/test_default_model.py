@@ -164,11 +164,6 @@ def test_the_readme_shows_a_real_result(resolver, spanlink, session_cache, monke
 
 def test_the_bundled_models_are_within_their_sizes():
     bundled = ROOT / "src" / "spanlink" / "bundled"
-    for name, megabytes in (("large", 25), ("default", 35), ("fast", 25)):
-        for folder in (bundled / name, *bundled.glob(f"{name}_v*")):
-            size = sum(file.stat().st_size for file in folder.iterdir())
-            assert 10**6 < size <= megabytes * 10**6
-    files = list(bundled.glob("*/*.safetensors"))
-    assert all(10**6 < file.stat().st_size <= 35 * 10**6 for file in files)
-    in_the_wheel = sum(len(zlib.compress(file.read_bytes())) for file in files)
-    assert 10**7 < in_the_wheel < 89 * 10**6
+    assert sorted(folder.name for folder in bundled.iterdir()) == ["default", "fast", "large"]
+    in_the_wheel = sum(len(zlib.compress(file.read_bytes())) for file in bundled.glob("*/*"))
+    assert 10**7 < in_the_wheel < 64 * 10**6

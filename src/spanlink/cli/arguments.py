@@ -3,9 +3,9 @@
 import codecs
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
+from spanlink import __version__
 from spanlink.scoring.gap import DEFAULT_RULE, RULES
 from spanlink.scoring.matching import MATCHES
 
@@ -16,7 +16,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     parser = ArgumentParser(
         prog="spanlink", description="Resolve text; train and score coreference models."
     )
-    parser.add_argument("--version", action="version", version=version("spanlink"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, *, reads_text: bool = True) -> ArgumentParser:
@@ -102,10 +102,26 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
         action="store_true",
         help="write only what training changed; loading then needs the pretrained encoder",
     )
-    form.add_argument(
-        "--base",
-        metavar="NAME",
-        help="like --compact, but write only what differs from a bundled model such as default_v2",
+
+    export.add_argument(
+        "--graphs", action="store_true", help="with --compact: add what lets it run without torch"
+    )
+
+    upgrade = command(
+        "upgrade",
+        "make a folder stand alone that needs an earlier release's weights",
+        reads_text=False,
+    )
+    upgrade.add_argument(
+        "folder", type=Path, metavar="FOLDER", help="a model folder, a checkpoint, a run or a sweep"
+    )
+    upgrade.add_argument(
+        "--from",
+        dest="old",
+        type=Path,
+        required=True,
+        metavar="OLD",
+        help="a checkout or an installed package of the release that wrote it",
     )
 
     # argparse stops collecting a list of words at the first flag among them.

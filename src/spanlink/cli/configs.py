@@ -13,14 +13,15 @@ from unittest.mock import patch
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from spanlink.cli.failures import noting_failures
 from spanlink.cli.outputs import check_sweep_folder
 from spanlink.errors import SpanlinkError, require_extra
 from spanlink.progress import messages_on_stderr
 from spanlink.settings import Config
-from spanlink.store.run_folders import find_same_run
+from spanlink.store.identity import changes_result
+from spanlink.store.run_folders import find_same_run, is_run, read_config
 from spanlink.training.config.composing import (
     PACKAGE,
     as_plain,
@@ -100,10 +101,22 @@ def _job_config(overrides: Sequence[str]) -> Config:
     else:
         composed.run_dir = config["run_dir"] or _unused_folder(config)
         root = Path(composed.run_dir).expanduser()
+        if is_run(root) and not any(map(changes_result, given)):
+            return _as_stored(read_config(root), as_plain(composed), given)
     if "group" in composed.logger:
         composed.logger.group = composed.logger.group or group_name(config, overrides)
         composed.logger.name = composed.logger.name or run_name(config, overrides)
     return as_begun_in(root, as_plain(composed), given)
+
+
+def _as_stored(stored: Config, composed: Config, given: Sequence[str]) -> Config:
+    """A run's own config, with the user's overrides of keys that leave its result alone."""
+    config = OmegaConf.create(composed | stored)
+    for key in given:
+        OmegaConf.update(
+            config, key, OmegaConf.select(OmegaConf.create(composed), key), merge=False
+        )
+    return as_plain(config)
 
 
 def _folder_in_sweep(sweep: Path, config: Config, overrides: Sequence[str]) -> Path:

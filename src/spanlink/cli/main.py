@@ -28,14 +28,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str] | None) -> int:
     from spanlink.cli.arguments import parse_arguments
-    from spanlink.errors import SpanlinkError, printable
+    from spanlink.errors import SpanlinkError, naming_missing_packages, printable
     from spanlink.progress import messages_on_stderr
 
     arguments = parse_arguments(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a path may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with messages_on_stderr():
+        with messages_on_stderr(), naming_missing_packages(f"`spanlink {arguments.command}`"):
             # Imported late, so that light commands do not wait for torch.
             import_module(f"spanlink.cli.{arguments.command}").run(arguments)
             sys.stdout.flush()

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -90,22 +90,31 @@ def hub_commit(name: str) -> str | None:
     return Path(cached).parent.name if isinstance(cached, str) else None
 
 
-def inferred_lower_case(name: str) -> bool | None:
+def is_at_hand(name: str, revision: str | None) -> bool:
+    """Whether a pretrained model loads without a download."""
+    if Path(name).is_dir():
+        return True
+    with suppress(ValueError):  # a folder that is gone is no valid id
+        return isinstance(try_to_load_from_cache(name, "config.json", revision=revision), str)
+    return False
+
+
+def inferred_lower_case(name: str, revision: str | None = None) -> bool | None:
     """False for a cased vocabulary whose files do not say so, which transformers would lower-case.
 
     None for any other, whose own setting is right.
     """
     with loading("encoder", name):
-        if "do_lower_case" in get_tokenizer_config(name):
+        if "do_lower_case" in get_tokenizer_config(name, revision=revision):
             return None
-        lowers = getattr(load_tokenizer(name), "do_lower_case", False)
-    return False if lowers and knows_capitals(name) else None
+        lowers = getattr(load_tokenizer(name, revision=revision), "do_lower_case", False)
+    return False if lowers and knows_capitals(name, revision) else None
 
 
-def knows_capitals(name: str) -> bool:
+def knows_capitals(name: str, revision: str | None = None) -> bool:
     """Whether the encoder's vocabulary can spell words that are not in lower case."""
     with loading("encoder", name):
-        tokenizer = load_tokenizer(name, lower_case=False)
+        tokenizer = load_tokenizer(name, lower_case=False, revision=revision)
     return tokenizer.unk_token_id not in tokenizer.encode("The A I", add_special_tokens=False)
 
 

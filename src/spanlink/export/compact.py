@@ -1,9 +1,8 @@
 """Compact model folders, which hold only what training changed. The rest comes from the hub.
 
 Each changed matrix of the transformer is stored as its difference from the pretrained one: as two
-thin factors if it has a low rank, as after LoRA, and else rounded to 63 levels a row. With a base,
-the differences are from that bundled model, in the head too. Such a folder is unpacked once, into a
-whole folder in the user's cache.
+thin factors if it has a low rank, as after LoRA, and else rounded to 63 levels a row; in format 6,
+as the sum of both. Such a folder is unpacked once, into a whole folder in the user's cache.
 """
 
 import logging
@@ -22,19 +21,18 @@ from spanlink.files import read_json
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.models.storage import restoring, save_model
-from spanlink.models.weights import load_weights, read_weights, write_weights
+from spanlink.models.weights import load_weights, write_weights
 from spanlink.pipeline.vocabulary import check_probe
 from spanlink.runtime.cache import open_cached
+from spanlink.store.changes import changed, read_changes
 from spanlink.store.checksums import verify_checksums, write_checksums
 from spanlink.store.model_folders import (
-    BASED,
     CHANGES_FILE,
     COMPACT,
     FACTORED,
     ONNX,
     WHOLE,
     ModelFolder,
-    open_base,
     open_model_folder,
     write_spec,
 )
@@ -51,24 +49,23 @@ _LARGEST_STEP = 31
 _ROUNDING_NOISE = 1e-4  # as a share of the largest singular value
 
 
-def save_compact(model: Model, folder: Path, base: str | None = None) -> None:
+def save_compact(model: Model, folder: Path) -> None:
     if (encoder := model.transformer_encoder) is None:
         raise SpanlinkError("only a clustering model on one transformer has a compact form")
     untrained = TransformerEncoder.from_pretrained(encoder.settings, encoder.revision)
-    pretrained = _pretrained_weights(untrained)
+    pretrained = pretrained_weights(untrained)
     origin = EncoderSpec(
         settings=encoder.settings,
         probe=probe_of(encoder.tokenizer),
         fingerprint=fingerprint(pretrained.values()),
         revision=untrained.revision,
-        base=base,
     )
-    changes = _changes(merged_weights(model), _starting_weights(pretrained, origin))
+    changes = _changes(merged_weights(model), pretrained)
     with TemporaryDirectory() as unwanted:  # the tokenizer's files come from the hub too
         spec = model.save(Path(unwanted)).model_copy(update={"encoder": origin})
     has_factors = any(key.endswith(":left") for key in changes)
     with replacing(folder) as temporary:
-        write_spec(temporary, spec, BASED if base else FACTORED if has_factors else COMPACT)
+        write_spec(temporary, spec, FACTORED if has_factors else COMPACT)
         write_weights(changes, temporary / CHANGES_FILE)
         write_seen(temporary, model.seen)
 
@@ -133,46 +130,30 @@ def _open_unpacked(path: Path) -> ModelFolder:
     return folder
 
 
-def _unpack(spec: ClusteringSpec, folder: Path) -> Model:
-    changes, origin = read_weights(folder / CHANGES_FILE), spec.encoder
-    logger.info("Fetching %s and unpacking the model; this happens once", origin.settings.name)
+def untrained_model(spec: ClusteringSpec, source: Path | str) -> ClusteringModel:
+    """A compact spec's model, with the very pretrained weights that it was trained from."""
+    origin = spec.encoder
     encoder = TransformerEncoder.from_pretrained(origin.settings, origin.revision)
-    check_probe(encoder.tokenizer.encode, origin.probe, folder)
-    pretrained = _pretrained_weights(encoder)
-    if fingerprint(pretrained.values()) != origin.fingerprint:
-        name = origin.settings.name
-        raise FileError(folder, f"was trained on other weights than {name} has now")
-    model = ClusteringModel.around(encoder, spec)
-    own = model.state_dict()  # a base may have weights that this model does without
-    before = {n: w for n, w in _starting_weights(pretrained, origin).items() if n in own}
-    load_weights(model, _changed(before, changes), folder / CHANGES_FILE)
+    check_probe(encoder.tokenizer.encode, origin.probe, Path(source))
+    if fingerprint(pretrained_weights(encoder).values()) != origin.fingerprint:
+        raise FileError(source, f"was trained on other weights than {origin.settings.name} has now")
+    return ClusteringModel.around(encoder, spec)
+
+
+def _unpack(spec: ClusteringSpec, folder: Path) -> Model:
+    changes, name = read_changes(folder), spec.encoder.settings.name
+    logger.info("Fetching %s and unpacking the model; this happens once", name)
+    model = untrained_model(spec, folder)
+    weights = {
+        name: torch.from_numpy(changed(weight.numpy(), changes.get(name, {})))
+        for name, weight in model.state_dict().items()
+        if name in changes or name.startswith(_TRANSFORMER)
+    }
+    load_weights(model, weights, folder / CHANGES_FILE)
     return model
 
 
-def _starting_weights(pretrained: Weights, origin: EncoderSpec) -> Weights:
-    """What a folder's changes are added to."""
-    if origin.base is None:
-        return pretrained
-    base = open_base(origin.base)
-    earlier = ClusteringSpec.model_validate(base.spec).encoder
-    if earlier.fingerprint != origin.fingerprint:
-        raise SpanlinkError(f"the base {origin.base} has another encoder, or other layers of it")
-    return _changed(_starting_weights(pretrained, earlier), read_weights(base.path / CHANGES_FILE))
-
-
-def _changed(before: Weights, changes: Weights) -> Weights:
-    weights = dict(before)
-    for key, change in changes.items():
-        name, _, part = key.partition(":")
-        if not part:
-            weights[name] = change
-        elif part == "steps":
-            weights[name] = before[name] + change * changes[f"{name}:scale"]
-        elif part == "left":
-            weights[name] = before[name] + change.float() @ changes[f"{name}:right"].float()
-    return weights
-
-
-def _pretrained_weights(encoder: TransformerEncoder) -> Weights:
+def pretrained_weights(encoder: TransformerEncoder) -> Weights:
+    """An untrained encoder's weights, under the names that they have in a model."""
     weights = encoder.transformer.state_dict()
     return {_TRANSFORMER + name: weights[name] for name in sorted(weights)}

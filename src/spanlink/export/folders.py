@@ -14,13 +14,12 @@ def export_model(
     folder: str | Path,
     *,
     compact: bool = False,
-    base: str | None = None,
     onnx: bool = False,
 ) -> None:
     """Write a model into a new or empty folder."""
     check_new_folder(path := Path(folder).expanduser())
-    if compact or base:
-        save_compact(model, path, base)
+    if compact:
+        save_compact(model, path)
     elif not onnx:
         save_model(model, path)
     else:

@@ -18,13 +18,12 @@ from spanlink.export.quantise import export_encoder
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.networks.mba import MBA
+from spanlink.runtime.filling import describe_graphs
 from spanlink.runtime.onnx_backend import OnnxEncoder
-from spanlink.runtime.sessions import has_vnni
+from spanlink.runtime.sessions import largest_int8_step
 from spanlink.store import model_folders as names
-from spanlink.store.checksums import write_checksums
 from spanlink.store.seen import write_seen
-from spanlink.store.spec import GraphsSpec
-from spanlink.writing import replacing, write_json
+from spanlink.writing import replacing
 
 _MAX_RELATIVE_ERROR = 0.25
 
@@ -41,21 +40,14 @@ def save_onnx(model: Model, folder: Path, *, in_int8: bool = True) -> None:
     assert encoder
     with replacing(folder) as temporary:
         temporary.mkdir()
-        # Without VNNI, full steps would overflow the fast kernel's sums.
-        largest_step = (127 if has_vnni() else 63) if in_int8 else None
+        largest_step = largest_int8_step() if in_int8 else None
         probe = _save_encoder(encoder, temporary, largest_step)
         if has_onnx_head(model):
             _save_head(model, encoder, temporary)
-        graphs = GraphsSpec(
-            special_ids=vocabulary_of(encoder.tokenizer).special,
-            largest_step=largest_step,
-            sizes={file.name: file.stat().st_size for file in sorted(temporary.iterdir())},
-        )
-        write_json(temporary / names.GRAPHS_FILE, graphs.model_dump())
+        describe_graphs(temporary, vocabulary_of(encoder.tokenizer).special, largest_step)
         with TemporaryDirectory() as unwanted:  # transformers' own files
             names.write_spec(temporary, model.save(Path(unwanted)), names.ONNX)
         write_seen(temporary, model.seen)
-        write_checksums(temporary)
         _check_encoder(encoder, temporary, probe)
 
 

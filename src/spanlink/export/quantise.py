@@ -18,6 +18,7 @@ from torch.onnx.ops import symbolic
 from transformers import PreTrainedModel
 
 from spanlink.export.fused_attention import FusedAttention, MaskFinder
+from spanlink.runtime.filling import in_int8
 
 _LEVELLING = 0.5  # how much of a dimension's range moves into the weights
 
@@ -30,9 +31,8 @@ class _Int8Linear(nn.Module):
         reach = (seen - centre).abs().amax(dim=(0, 1))
         # A dimension that was quiet in the samples may not be so elsewhere.
         levels = reach.clamp(min=reach.median() + 1e-6) ** -_LEVELLING
-        weight = (linear.weight / levels).T
-        scale = weight.abs().amax(dim=0).clamp(min=1e-12) / largest_step
-        steps = (weight / scale).round().to(torch.int8).contiguous()
+        arrays = in_int8(linear.weight.numpy(force=True), levels.numpy(force=True), largest_step)
+        steps, scale = (torch.from_numpy(array).to(levels.device) for array in arrays)
         self.centre, self.levels, self.steps = (
             nn.Buffer(centre),
             nn.Buffer(levels),

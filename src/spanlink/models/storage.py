@@ -53,9 +53,14 @@ def save_model(model: Model, folder: Path) -> None:
         write_seen(temporary, model.seen)
 
 
-def load_whole(folder: ModelFolder) -> Model:
+def without_weights(folder: ModelFolder) -> Model:
+    """A whole folder's model, whose weights are still to be loaded."""
     with restoring(folder.path), _NoRandomWeights():
-        model = _MODELS[folder.spec.class_name].restore(folder.spec, folder.path)
+        return _MODELS[folder.spec.class_name].restore(folder.spec, folder.path)
+
+
+def load_whole(folder: ModelFolder) -> Model:
+    model = without_weights(folder)
     load_weights(model, read_weights(folder.path / WEIGHTS_FILE), folder.path / WEIGHTS_FILE)
     model.seen = folder.seen
     return model.eval()

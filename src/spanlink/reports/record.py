@@ -12,12 +12,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from spanlink import __version__
 from spanlink.errors import FileError
 from spanlink.files import read_json
 from spanlink.store.model_folders import open_model_folder
 from spanlink.writing import write_json
 
-_PACKAGES = ("spanlink", "torch", "transformers", "pytorch-lightning")
+_PACKAGES = ("torch", "transformers", "pytorch-lightning")
 _SOURCE = Path(__file__).parents[2]  # `src` in a checkout
 
 
@@ -46,7 +47,7 @@ class Recorder:
             "model_hashes": {name: open_model_folder(name).content_hash() for name in models},
             "date": datetime.now(UTC).date().isoformat(),
             "hardware": _hardware(),
-            "versions": {name: version(name) for name in _PACKAGES},
+            "versions": {"spanlink": __version__} | {name: version(name) for name in _PACKAGES},
             "wall_seconds": round(time.perf_counter() - self._began, 1),
             "peak_memory_gib": _peak_memory_gib(),
             **details,

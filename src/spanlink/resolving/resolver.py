@@ -15,7 +15,7 @@ from pydantic import Field, PositiveInt, StrictBool
 from pydantic.dataclasses import dataclass
 
 from spanlink.document import Document
-from spanlink.errors import SpanlinkError
+from spanlink.errors import SpanlinkError, require_full_install
 from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.steps import Pipeline
 from spanlink.resolving.requests import Source, to_document
@@ -146,6 +146,7 @@ class Resolver:
             with replacing(path) as temporary:
                 shutil.copytree(own.path, temporary)
             return
+        require_full_install("torch", "saving a whole model")
         from spanlink.export.folders import export_model
         from spanlink.export.loading import load_in_torch
 

@@ -3,15 +3,18 @@
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, Protocol
 
 from spanlink.document import Document
-from spanlink.errors import FileError, SpanlinkError
+from spanlink.errors import FileError, SpanlinkError, require_full_install
 from spanlink.files import cache_folder
 from spanlink.pipeline.steps import Pipeline
+from spanlink.runtime.cache import open_cached
 from spanlink.runtime.onnx_model import OnnxModel, graphs_name
-from spanlink.store.model_folders import ONNX, open_model_folder
+from spanlink.store.model_folders import EMPTY_GRAPHS, ONNX, ModelFolder, open_model_folder
 
 Precision = Literal["auto", "int8", "float32"]
 
@@ -34,7 +37,8 @@ def open_predictor(
 ) -> Predictor:
     """Open a model to predict with.
 
-    MBA in int8 on a CPU needs torch only on its first use, to build its graphs.
+    MBA in int8 on a CPU needs torch only on its first use, to build its graphs, and not even then
+    if its folder brings them.
     """
     folder = open_model_folder(source)
     if folder.format_version == ONNX:
@@ -43,8 +47,13 @@ def open_predictor(
         return OnnxModel(folder.path, threads)
     is_on_cpu = device == "cpu" or (device is None and (precision == "int8" or not _may_have_gpu()))
     if is_on_cpu and precision != "float32":
+        if (folder.path / EMPTY_GRAPHS).is_dir():
+            return open_cached(
+                graphs_name(folder), lambda path: OnnxModel(path, threads), partial(_fill, folder)
+            )
         with suppress(FileError):
             return OnnxModel(cache_folder() / graphs_name(folder), threads)
+    require_full_install("torch", f"opening {source} in this way")
     from spanlink.export.loading import load_fastest  # torch is slow to load
 
     return load_fastest(folder.path, device=device, precision=precision, threads=threads)
@@ -52,6 +61,7 @@ def open_predictor(
 
 def open_ensemble(sources: Sequence[str | Path], *, precision: Precision) -> Predictor:
     """Open several clustering models that answer as one."""
+    require_full_install("torch", "an ensemble")
     from spanlink.export.loading import load_for_speed  # torch is slow to load
     from spanlink.models.ensemble import together
 
@@ -65,5 +75,14 @@ def own_precision(source: str | Path) -> Precision:
     return "int8" if open_model_folder(source).format_version == ONNX else "float32"
 
 
+def _fill(folder: ModelFolder, target: Path) -> None:
+    from spanlink.runtime.filling import fill_graphs  # only a first use needs these
+    from spanlink.runtime.sessions import largest_int8_step
+
+    fill_graphs(folder, target, largest_int8_step())
+
+
 def _may_have_gpu() -> bool:
+    if find_spec("torch") is None:
+        return False
     return any(map(shutil.which, ("nvidia-smi", "rocm-smi"))) or Path("/dev/nvidiactl").exists()

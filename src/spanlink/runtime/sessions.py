@@ -26,6 +26,11 @@ def has_vnni() -> bool:
     return "vnni" in flags.read_text() if flags.exists() else False
 
 
+def largest_int8_step() -> int:
+    """Without VNNI, full steps would overflow the fast kernel's sums."""
+    return 127 if has_vnni() else 63
+
+
 def open_session(path: Path, threads: int, *, has_full_steps: bool = False) -> Any:
     """`has_full_steps` says that int8 weights reach 127, which overflows an x86 without VNNI."""
     options = onnxruntime.SessionOptions()

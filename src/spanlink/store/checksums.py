@@ -10,7 +10,7 @@ from spanlink.files import read_json
 from spanlink.writing import write_json
 
 CHECKSUMS_FILE = "checksums.json"
-_ENDINGS = (".npy", ".onnx", ".safetensors")
+_ENDINGS = (".bin", ".npy", ".onnx", ".safetensors")
 
 
 def write_checksums(folder: Path) -> None:

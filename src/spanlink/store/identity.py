@@ -11,12 +11,12 @@ from typing import Any
 from spanlink.document import Document
 from spanlink.settings import Config, flatten
 from spanlink.store.migrations import implied_value
-from spanlink.store.versions import names_versioned_model
 
 # Here a pattern stands for a dotted key and for all keys below it.
 _INCIDENTAL = (
     *("run_dir", "cache_dir", "record", "logger", "label", "zero_shot", "checkpoint_seconds"),
     *("allow_seen", "data.encoding"),  # the data is known by its content
+    "bundled_version",  # of earlier runs, whose checkpoints say which weights they began with
     # These only choose other settings.
     *("for_task", "data.recipe", "model.recipe", "model.overrides", "bert", "defining_overrides"),
     *("trainer.accelerator", "trainer.strategy", "trainer.profiler", "trainer.detect_anomaly"),
@@ -53,12 +53,12 @@ def changes_result(key: str) -> bool:
 
 
 def lasting_settings(config: Config) -> dict[str, Any]:
-    """The settings that change a run's result, by dotted key. Implied values are left out."""
+    """The settings that change a run's result, by dotted key, but for null and implied ones."""
     unread = _unread(config)
     settings = {
         key: value
         for key, value in flatten(config, ".")
-        if changes_result(key) and value != implied_value(key)
+        if changes_result(key) and value not in (None, implied_value(key))
         if not matches(key, unread) or matches(key, ["encoder.lora"])
     }
     if isinstance(devices := settings.get("trainer.devices"), list):  # only their number counts
@@ -72,8 +72,6 @@ def _unread(config: Config) -> list[str]:
     unread += [f"stages.{name}" for name, s in config["stages"].items() if not s.get("epochs")]
     if config["model"].get("task") == "clusters" and config["data"]["name"] != "gap":
         unread.append("scoring.gap_rule")  # it serves `zero_shot` alone
-    if not names_versioned_model(config):
-        unread.append("bundled_version")
     if config.get("init_from"):
         unread += ["encoder", "model.network"]
     elif config["encoder"].get("lstm_layers"):

@@ -5,7 +5,6 @@ from typing import Any
 
 # A new key belongs here, with the value that keeps the behaviour from before it existed.
 _IMPLIED: dict[str, Any] = {
-    "bundled_version": 1,
     "calibrate": False,
     "data.hold_out": False,
     "data.language": "en",

@@ -12,11 +12,16 @@ from spanlink.store.seen import read_seen
 from spanlink.store.spec import SPECS, ClusteringSpec, ModelSpec
 from spanlink.writing import write_json
 
-# The format versions. The last two are compact too.
-_VERSIONS = WHOLE, COMPACT, ONNX, FACTORED, BASED = 1, 2, 3, 4, 5
+# The format versions. The last three are compact too.
+_VERSIONS = WHOLE, COMPACT, ONNX, FACTORED, BASED, SUMMED = 1, 2, 3, 4, 5, 6
+UPGRADE_ADVICE = (
+    "run `spanlink upgrade FOLDER --from OLD`, where OLD is a checkout or an installed package of "
+    "the release that wrote it"
+)
 SPEC_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"  # in a whole folder
 CHANGES_FILE = "changes.safetensors"  # in a compact one
+EMPTY_GRAPHS = "graphs"  # a folder within a compact one, with which it runs without torch
 # In an ONNX folder:
 GRAPHS_FILE, TOKENIZER_FILE, EMBEDDINGS_FILE = "graphs.json", "tokenizer.json", "embeddings.npy"
 ENCODER_GRAPH, HEAD_GRAPH = "encoder.onnx", "head.onnx"
@@ -32,7 +37,7 @@ class ModelFolder(NamedTuple):
     @property
     def stamp(self) -> str:
         """It changes when the model does, and is made without reading its weights."""
-        statuses = ((file.resolve(), file.stat()) for file in self._files)
+        statuses = ((file.resolve(), file.stat()) for file in _own_files(self.path))
         return _digest(
             f"{file} {s.st_size} {s.st_mtime_ns} {s.st_ino}".encode() for file, s in statuses
         )
@@ -40,18 +45,21 @@ class ModelFolder(NamedTuple):
     @property
     def seen(self) -> frozenset[str]:
         """Hashes of the labelled documents that the model, its parents and its teachers read."""
-        base = self.spec.encoder.base if isinstance(self.spec, ClusteringSpec) else None
-        return read_seen(self.path).union(open_base(base).seen if base else ())
+        return read_seen(self.path)
 
     def content_hash(self) -> str:
         """The same for every copy of the folder."""
-        return _digest(map(digest_of_file, self._files))
+        return content_hash_of(self.path)
 
-    @property
-    def _files(self) -> list[Path]:
-        files = (*self.path.glob("*"), *self.path.glob("encoder/*"))
-        own = (f for f in files if f.suffix in _OWN_ENDINGS and not f.name.startswith("."))
-        return sorted(filter(Path.is_file, own))
+
+def content_hash_of(folder: Path) -> str:
+    return _digest(map(digest_of_file, _own_files(folder)))
+
+
+def _own_files(folder: Path) -> list[Path]:
+    files = (*folder.glob("*"), *folder.glob("encoder/*"), *folder.glob(f"{EMPTY_GRAPHS}/*"))
+    own = (f for f in files if f.suffix in _OWN_ENDINGS and not f.name.startswith("."))
+    return sorted(filter(Path.is_file, own))
 
 
 def open_model_folder(source: str | Path) -> ModelFolder:
@@ -63,8 +71,11 @@ def open_model_folder(source: str | Path) -> ModelFolder:
     path = folder / SPEC_FILE
     content = read_json(path)
     if (version := content.get("format_version")) not in _VERSIONS:
+        cause = f"has format version {version}, but this spanlink reads 1 to {max(_VERSIONS)}"
+        raise FileError(path, cause)
+    if version == BASED:
         raise FileError(
-            path, f"has format version {version}, but this spanlink reads versions 1 to 5"
+            folder, f"holds only its differences from an earlier model; {UPGRADE_ADVICE}"
         )
     name = str(content.get("class", ClusteringSpec.class_name))  # a compact folder may name none
     if name not in SPECS:
@@ -74,13 +85,6 @@ def open_model_folder(source: str | Path) -> ModelFolder:
             return ModelFolder(folder, version, SPECS[name].model_validate(content.get("model")))
     except SpanlinkError as error:
         raise FileError(path, f"has a missing or invalid setting: {error}") from error
-
-
-def open_base(name: str) -> ModelFolder:
-    """A bundled model whose weights never change, so that a compact folder may build on it."""
-    if name not in (names := sorted(folder.name for folder in _BUNDLED.glob("*_v[0-9]*"))):
-        raise SpanlinkError(f"{name} cannot be a base; there are {', '.join(names)}")
-    return open_model_folder(_BUNDLED / name)
 
 
 def portable_name(source: str | Path) -> str:

@@ -22,10 +22,12 @@ from spanlink.store.identity import (
 from spanlink.writing import contents_of, sweep, write_json, write_text
 
 _CONFIG, _ORIGIN, _LOCK = "config.yaml", "origin.json", ".lock"
+TEACHERS = "teachers"  # copies that `spanlink upgrade` has made
 # All that a run writes into its folder.
 RUN_ENTRIES = (
     *(_CONFIG, _ORIGIN, _LOCK, "metrics.json", "details.json", "alignments.json"),
     *("head-accuracy.png", "model", "predictions", "checkpoints", "wandb", "csv", "tensorboard"),
+    TEACHERS,
 )
 
 
@@ -135,15 +137,7 @@ def check_data(folder: Path, fingerprints: Mapping[str, str]) -> None:
 @contextmanager
 def claiming(folder: Path, config: Config, fingerprints: Mapping[str, str]) -> Iterator[None]:
     """Create the folder, or take it up again, and keep other runs out meanwhile."""
-    lock = FileLock(folder / _LOCK)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
-    except Timeout as error:
-        raise FileError(folder, "another run is using this folder") from error
-    except OSError as error:
-        raise FileError(folder, f"cannot be created: {error.strerror}") from error
-    try:
+    with unused(folder):
         check_settings(folder, config)
         check_data(folder, fingerprints)
         for place in (folder, folder / "checkpoints", folder / "predictions"):
@@ -154,5 +148,26 @@ def claiming(folder: Path, config: Config, fingerprints: Mapping[str, str]) -> I
         )
         write_json(folder / _ORIGIN, origin.model_dump(mode="json"))
         yield
+
+
+@contextmanager
+def unused(folder: Path) -> Iterator[None]:
+    """Keep other commands out of a run's folder, or raise if one is using it."""
+    lock = FileLock(folder / _LOCK)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise FileError(folder, "another run is using this folder") from error
+    except OSError as error:
+        raise FileError(folder, f"cannot be created: {error.strerror}") from error
+    try:
+        yield
     finally:
         lock.release()
+
+
+def first_checkpoint(folder: Path, config: Config) -> Path | None:
+    """The last checkpoint of the first stage that has one."""
+    paths = (folder / "checkpoints" / f"last-{stage}.ckpt" for stage in config["stages"])
+    return next(filter(Path.is_file, paths), None)

@@ -3,7 +3,7 @@
 import math
 from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 
 from spanlink.settings import DropoutRate
@@ -41,7 +41,7 @@ class EncoderSpec(_Spec, frozen=True):
     probe: Probe = {}  # the LSTM has no tokenizer
     fingerprint: str | None = None  # of the pretrained weights that a compact folder builds on
     revision: str | None = None  # their commit on the hub
-    base: str | None = None  # a bundled model, whose changes come before its own
+    base: None = Field(default=None, exclude=True)  # older folders spell out that they have none
 
 
 class CandidatesSpec(_Spec, frozen=True):

@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise, starmap
 from typing import TYPE_CHECKING
 
 from spanlink.document import Document, Span, words_covering
-from spanlink.errors import SpanlinkError, first_line
+from spanlink.errors import SpanlinkError, first_line, require_full_install
 from spanlink.limits import MAX_CHARACTERS, MAX_WORDS, require_within
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ _MAX_KNOWN_WORDS = 200_000
 
 @cache
 def _pipeline(language: str) -> "Language":
+    require_full_install("spacy", "splitting labelled text, or text that is not English,")
     import spacy  # slow to load
 
     try:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Literal
 
 import torch
@@ -11,10 +12,11 @@ from omegaconf import DictConfig
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeFloat, StrictBool, StrictInt
 
 from spanlink.corpora import SPLITS
-from spanlink.errors import SpanlinkError, first_line
+from spanlink.errors import SpanlinkError, first_line, reporting_to, stop
 from spanlink.scoring.gap import require_rule
 from spanlink.settings import Config, checking, corpus_options
 from spanlink.store.seen import hashes_of, seen_among
+from spanlink.training.checkpoint_format import read_checkpoint
 from spanlink.training.config.composing import as_plain, compose, short_errors
 from spanlink.training.config.stage import (
     anonymised_corpora,
@@ -44,7 +46,6 @@ class _RunSettings(BaseModel):
     init_from: str | None
     weights_from: str | None = None
     teacher: str | list[str] | None
-    bundled_version: Literal[1, 2, 3, 4, 5] = 1
     link_bias: _Bias
     singleton_bias: _Bias = None
     calibrate: StrictBool | None = None
@@ -95,14 +96,19 @@ def data_for(config: Config) -> CorefDataModule:
     return data
 
 
-def module_for(config: Config, data: CorefDataModule) -> SystemModule:
-    """An untrained module, whose first weights follow from the seed."""
+def module_for(config: Config, data: CorefDataModule, resumed: Path | None = None) -> SystemModule:
+    """A module whose first weights follow from the seed, or the one of a checkpoint to resume."""
+    checkpoint = read_checkpoint(resumed) if resumed else None
     with _blaming_the_config():
         system = get_class(config["model"]["module"])
         if not issubclass(system, SystemModule):
             raise SpanlinkError(f"model.module must name a system, not {system.__name__}")
         torch.manual_seed(config["seed"])
-        module = system.for_corpus(config, data.documents["train"])
+        module = system.for_corpus(config, data.documents["train"], checkpoint)
+    if checkpoint:
+        with reporting_to(stop, resumed):
+            module.on_load_checkpoint(checkpoint)
+        module.load_state_dict(checkpoint["state_dict"])
     module.check_stages()
     if not config.get("allow_seen"):
         _refuse_seen(module, data)

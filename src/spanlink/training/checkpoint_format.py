@@ -1,4 +1,4 @@
-"""Checkpoints: Lightning's own, as plain data, without the weights that training cannot change."""
+"""Checkpoints: Lightning's own, as plain data, without the weights that are still pretrained."""
 
 import pickle
 from collections.abc import Collection, Mapping
@@ -10,24 +10,25 @@ from torch import Tensor
 
 from spanlink.errors import FileError, SpanlinkError, first_line
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no blueprint, and no hash of what it leaves out
 Checkpoint = dict[str, Any]
 
 _WEIGHTS = {"state_dict", "current_model_state"}  # WeightAveraging adds the second
 
 
-def pack(checkpoint: Checkpoint, frozen: Collection[str], **header: Any) -> None:
-    """Take the frozen weights out, and add spanlink's header."""
+def pack(checkpoint: Checkpoint, left_out: Collection[str], **header: Any) -> None:
+    """Take some weights out, and add spanlink's header."""
     for key in _WEIGHTS & checkpoint.keys():
-        checkpoint[key] = {name: w for name, w in checkpoint[key].items() if name not in frozen}
+        checkpoint[key] = {name: w for name, w in checkpoint[key].items() if name not in left_out}
     checkpoint["spanlink"] = {"format_version": FORMAT_VERSION, **header}
 
 
 def unpack(checkpoint: Checkpoint, frozen: Collection[str], weights: Mapping[str, Tensor]) -> None:
-    """Put the frozen weights back in, from the `weights` of the module that is to load it."""
-    if (version := checkpoint.get("spanlink", {}).get("format_version")) != FORMAT_VERSION:
+    """Put back the frozen weights that it left out, from those of the module that is to load it."""
+    if (version := checkpoint.get("spanlink", {}).get("format_version")) not in (1, FORMAT_VERSION):
         raise SpanlinkError(
-            f"the checkpoint has format version {version}, but this spanlink reads {FORMAT_VERSION}"
+            f"the checkpoint has format version {version}, "
+            f"but this spanlink reads 1 to {FORMAT_VERSION}"
         )
     for key in _WEIGHTS & checkpoint.keys():
         whole = {name: weights[name] for name in frozen} | checkpoint[key]

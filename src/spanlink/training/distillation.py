@@ -1,8 +1,8 @@
 """Trained models that teach another: they label text, and the first shows its word vectors."""
 
 import logging
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -18,31 +18,82 @@ from spanlink.models.ensemble import together
 from spanlink.models.model import Model
 from spanlink.networks.soft_labels import SoftLabels
 from spanlink.pipeline.backend import ScoredSpans
-from spanlink.pipeline.decoding import best_links, choose, components, join
+from spanlink.pipeline.decoding import Choice, Entity, best_links, choose, components, join
 from spanlink.progress import track
+from spanlink.settings import Config
+from spanlink.store.earlier_models import earlier_model, is_earlier_model
 from spanlink.store.identity import fingerprint_of
-from spanlink.store.model_folders import open_model_folder
+from spanlink.store.model_folders import UPGRADE_ADVICE, open_model_folder
+from spanlink.store.run_folders import TEACHERS
 
 logger = logging.getLogger(__name__)
 
 
-class Teacher:
-    """One model or an ensemble. It runs on its student's device, and scores each text only once."""
+def teacher_names(config: Config) -> list[str]:
+    names = config.get("teacher") or []
+    return list(map(str, names if isinstance(names, list) else [names]))
 
-    def __init__(self, sources: Sequence[str], cache_root: Path) -> None:
-        models = [load_in_torch(source) for source in sources]
-        if (encoder := models[0].transformer_encoder) is None:
-            raise SpanlinkError(f"the teacher {sources[0]} is no clustering model on a transformer")
-        self.size = encoder.size
-        self.seen = frozenset[str]().union(*(model.seen for model in models))
-        whole = together(models)
-        self._join = partial(
-            join, singletons=whole.singletons, singleton_bias=whole.pipeline().singleton_bias
-        )
-        self._sources, self._cache_root = sources, cache_root
+
+def hashes_of_teachers(config: Config) -> list[str]:
+    return [open_model_folder(name).content_hash() for name in teacher_names(config)]
+
+
+def earlier_teachers(config: Config) -> list[str]:
+    """What stands for a format 1 checkpoint's hashes: an earlier model's name, or nothing."""
+    return [earlier_model(name, config) or "" for name in teacher_names(config)]
+
+
+class Teacher:
+    """One model or an ensemble. It opens on first use, and scores each text only once."""
+
+    def __init__(self, config: Config, hashes: Sequence[str], cache_root: Path) -> None:
+        """`hashes` are those of the teachers with which the run began."""
+        self._expected = list(zip(teacher_names(config), hashes, strict=True))
+        self._kept_in = Path(config["run_dir"] or ".").expanduser() / TEACHERS
+        self._cache_root = cache_root
         self._models: dict[tuple[str, torch.device], Model] = {}
-        self._scores = FeatureCache()
-        self._scores.open(cache_root, ["scores", *(open_model_folder(s).stamp for s in sources)])
+
+    @property
+    def size(self) -> int:
+        """That of the first model's word vectors."""
+        return self._opened[0]
+
+    @property
+    def seen(self) -> frozenset[str]:
+        return frozenset[str]().union(*(open_model_folder(name).seen for name in self._sources))
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        """Each teacher's name, or the copy of it that an upgrade has put into the run's folder."""
+        sources = []
+        for name, expected in self._expected:
+            if name.isidentifier() and (kept := self._kept_in / name).is_dir():
+                name = str(kept)
+            elif is_earlier_model(expected) or (
+                expected and open_model_folder(name).content_hash() != expected
+            ):
+                advice = "put it back" if Path(name).exists() else UPGRADE_ADVICE
+                raise SpanlinkError(f"the run began with another teacher {name}; {advice}")
+            sources.append(name)
+        return sources
+
+    @cached_property
+    def _opened(self) -> tuple[int, Callable[[Sequence[Choice]], list[Entity]]]:
+        """The size of the word vectors, and how the models' choices are joined into entities."""
+        models = [load_in_torch(source) for source in self._sources]
+        if (encoder := models[0].transformer_encoder) is None:
+            raise SpanlinkError(
+                f"the teacher {self._sources[0]} is no clustering model on a transformer"
+            )
+        whole = together(models)
+        bias = whole.pipeline().singleton_bias
+        return encoder.size, partial(join, singletons=whole.singletons, singleton_bias=bias)
+
+    @cached_property
+    def _scores(self) -> FeatureCache:
+        stamps = (open_model_folder(source).stamp for source in self._sources)
+        (scores := FeatureCache()).open(self._cache_root, ["scores", *stamps])
+        return scores
 
     def __deepcopy__(self, _: object) -> Self:
         """Weight averaging copies the student, and the copy needs no teacher of its own."""
@@ -50,8 +101,9 @@ class Teacher:
 
     def label(self, documents: Sequence[Document], device: torch.device) -> list[Document]:
         logger.info("The teacher labels %d passages", len(documents))
+        _, join_entities = self._opened
         return [
-            document.with_clusters(self._join(choose(self._score(document, device))))
+            document.with_clusters(join_entities(choose(self._score(document, device))))
             for document in track(documents, "Labelling")
         ]
 

@@ -17,17 +17,19 @@ from spanlink.store.spec import EncoderSettings
 logger = logging.getLogger(__name__)
 
 
-def encoder_for(config: Config) -> Encoder:
+def encoder_for(config: Config, revision: str | None = None) -> Encoder:
+    """`revision` pins a transformer to a commit on the hub."""
     if config["encoder"].get("lstm_layers"):
         return RecurrentEncoder(vectors_for(config, "encoder"), encoder_settings(config))
-    return transformer_for(config)
+    return transformer_for(config, revision)
 
 
-def transformer_for(config: Config) -> TransformerEncoder:
+def transformer_for(config: Config, revision: str | None = None) -> TransformerEncoder:
     settings = encoder_settings(config)
     if settings.lstm_layers:
         raise SpanlinkError(f"model={config['model']['name']} needs a transformer, not an LSTM")
-    encoder = TransformerEncoder.from_pretrained(replace(settings, lower_case=casing_for(config)))
+    settings = replace(settings, lower_case=casing_for(config, revision))
+    encoder = TransformerEncoder.from_pretrained(settings, revision)
     add_configured_lora(encoder, config)
     return encoder
 
@@ -61,12 +63,12 @@ def vectors_for(config: Config, section: str) -> StaticVectors:
     return StaticVectors.from_embeddings(TransformerEncoder.from_pretrained(settings))
 
 
-def casing_for(config: Config) -> bool | None:
+def casing_for(config: Config, revision: str | None = None) -> bool | None:
     """`encoder.lower_case`, unless keeping capitals would turn words into the unknown token."""
     settings = encoder_settings(config)
     if config["encoder"].get("lower_case") == "auto":
-        return inferred_lower_case(settings.name)
-    if settings.lower_case is False and not knows_capitals(settings.name):
+        return inferred_lower_case(settings.name, revision)
+    if settings.lower_case is False and not knows_capitals(settings.name, revision):
         logger.warning("%s knows no capitals, so it reads text in lower case", settings.name)
         return True
     return settings.lower_case

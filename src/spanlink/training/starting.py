@@ -1,30 +1,137 @@
-"""Starting a run from a trained model: from all of it, or from its weights alone."""
+"""A clustering model as a run begins, and as its checkpoints rebuild it without their parent."""
 
 import logging
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypedDict
+
+import torch
+from torch import Tensor
 
 from spanlink.encoders.lora import name_without_lora
+from spanlink.encoders.pretrained import is_at_hand
+from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError
+from spanlink.export.compact import pretrained_weights, untrained_model
 from spanlink.export.loading import load_in_torch
 from spanlink.models.clustering import ClusteringModel
+from spanlink.models.storage import without_weights
 from spanlink.settings import Config
-from spanlink.store.versions import sources_of
-from spanlink.training.encoders import add_configured_lora
+from spanlink.store.earlier_models import earlier_model, earlier_seen, require_no_upgrade, spec_of
+from spanlink.store.model_folders import WHOLE, open_model_folder, write_spec
+from spanlink.training.encoders import add_configured_lora, encoder_for, reader_for
 
 logger = logging.getLogger(__name__)
 
 
-def trained_model(config: Config, network: str) -> ClusteringModel:
-    (source,) = sources_of(config, "init_from")
-    model = load_in_torch(source)
-    if not isinstance(model, ClusteringModel) or model.network_name != network:
-        raise SpanlinkError(f"init_from={source} is no {network} model; name its own with model=")
-    if encoder := model.transformer_encoder:
-        add_configured_lora(encoder, config)
-    return model
+class Blueprint(TypedDict):
+    """What a checkpoint holds beside its config, so that it needs only the pretrained encoder."""
+
+    revision: str | None  # the pretrained encoder's commit on the hub
+    files: dict[str, bytes]  # of a parent's folder, but for its weights: its spec and its tokenizer
+    inherited: list[str]  # the frozen weights that are a parent's own, and so are stored
+    teachers: list[str]  # a hash of each teacher
 
 
-def borrow_weights(model: ClusteringModel, source: str) -> None:
-    """Overwrite each weight for which the trained model has one of the same name and shape."""
+class Start:
+    """Builds a run's model from the pretrained encoder, and from `init_from` or `weights_from`."""
+
+    def __init__(self, config: Config, network: str, genres: Sequence[str]) -> None:
+        self._config, self._network, self._genres = config, network, genres
+
+    def anew(self) -> tuple[ClusteringModel, Blueprint]:
+        """The one time that a parent is read."""
+        config = self._config
+        if source := config["init_from"]:
+            model = load_in_torch(source)
+            if not isinstance(model, ClusteringModel) or model.network_name != self._network:
+                raise SpanlinkError(
+                    f"init_from={source} is no {self._network} model; name its own with model="
+                )
+            return self._with_lora(model), _blueprint_of_child(model)
+        model = self._from_config(None)
+        source = config.get("weights_from")
+        return model, _blueprint(model, inherited=_borrow_weights(model, source) if source else [])
+
+    def from_blueprint(self, blueprint: Blueprint) -> ClusteringModel:
+        """The model with the pretrained weights in place. The checkpoint has all others."""
+        if not blueprint["files"]:
+            return self._from_config(blueprint["revision"])
+        with TemporaryDirectory() as name:
+            for file, content in blueprint["files"].items():
+                if not (path := Path(name, file).resolve()).is_relative_to(Path(name).resolve()):
+                    raise SpanlinkError(f"the checkpoint names the file {file!r} outside its model")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            model = without_weights(open_model_folder(name))
+        assert isinstance(model, ClusteringModel)
+        if left_out := _frozen(self._with_lora(model)).keys() - blueprint["inherited"]:
+            pretrained = _pretrained_of(model)
+            model.load_state_dict({n: pretrained[name_without_lora(n)] for n in left_out}, False)
+        return model
+
+    def for_format_1(self) -> tuple[ClusteringModel, Blueprint]:
+        """The model of a checkpoint that has no blueprint, and left out all frozen weights."""
+        config = self._config
+        require_no_upgrade(config)
+        if config["init_from"] and (earlier := earlier_model(config["init_from"], config)):
+            model = untrained_model(spec_of(earlier), config["init_from"])
+            blueprint = _blueprint_of_child(model)
+        elif config.get("weights_from") and earlier_model(config["weights_from"], config):
+            blueprint = _blueprint(model := self._from_config(None))
+        else:
+            return self.anew()
+        model.seen = earlier_seen()
+        return model, blueprint
+
+    def _from_config(self, revision: str | None) -> ClusteringModel:
+        return ClusteringModel(
+            encoder_for(self._config, revision),
+            network=self._network,
+            settings=self._config["model"]["network"],
+            genres=self._genres,
+            singletons=False,
+            reader=reader_for(self._config),
+        )
+
+    def _with_lora(self, model: ClusteringModel) -> ClusteringModel:
+        if encoder := model.transformer_encoder:
+            add_configured_lora(encoder, self._config)
+        return model
+
+
+def _blueprint(
+    model: ClusteringModel, *, inherited: Sequence[str] = (), files: dict[str, bytes] | None = None
+) -> Blueprint:
+    revision = model.encoder.revision if isinstance(model.encoder, TransformerEncoder) else None
+    return Blueprint(revision=revision, files=files or {}, inherited=list(inherited), teachers=[])
+
+
+def _blueprint_of_child(model: ClusteringModel) -> Blueprint:
+    """If the pretrained encoder is not at hand to compare with, all frozen weights are stored."""
+    encoder, pretrained = model.encoder, {}
+    if isinstance(encoder, TransformerEncoder) and is_at_hand(
+        encoder.settings.name, encoder.revision
+    ):
+        pretrained = _pretrained_of(model)
+    inherited = [
+        name
+        for name, weight in _frozen(model).items()
+        if (same := pretrained.get(name_without_lora(name))) is None or not same.equal(weight)
+    ]
+    with TemporaryDirectory() as name:
+        write_spec(folder := Path(name), model.save(folder), WHOLE)
+        paths = filter(Path.is_file, folder.rglob("*"))
+        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return _blueprint(model, inherited=inherited, files=files)
+
+
+def _borrow_weights(model: ClusteringModel, source: str) -> list[str]:
+    """Overwrite each weight for which a trained model has one of the same name and shape.
+
+    Returns the frozen weights that this changes.
+    """
     lender = load_in_torch(source)
     own, other = model.transformer_encoder, lender.transformer_encoder
     if not own or not other or own.settings.name != other.settings.name:
@@ -36,6 +143,21 @@ def borrow_weights(model: ClusteringModel, source: str) -> None:
         if (weight := lent.get(name_without_lora(name))) is not None
         and weight.shape == weights[name].shape
     }
+    changed = [n for n in _frozen(model) if n in borrowed and not borrowed[n].equal(weights[n])]
     model.load_state_dict(borrowed, strict=False)
     model.seen |= lender.seen
     logger.info("%s lends %d of the model's %d tensors", source, len(borrowed), len(weights))
+    return changed
+
+
+def _frozen(model: ClusteringModel) -> dict[str, Tensor]:
+    return {name: weight for name, weight in model.named_parameters() if not weight.requires_grad}
+
+
+def _pretrained_of(model: ClusteringModel) -> dict[str, Tensor]:
+    encoder = model.encoder
+    assert isinstance(encoder, TransformerEncoder)
+    with torch.random.fork_rng(devices=[]):
+        return pretrained_weights(
+            TransformerEncoder.from_pretrained(encoder.settings, encoder.revision)
+        )

@@ -43,6 +43,17 @@ class RunCheckpoints(Checkpoint):
         self._has_stopped_early = False
         return self._last_path if self._last_path.exists() and self._read(self._last_path) else None
 
+    def restore_if_ended(self, last: Path) -> bool:
+        """Load a stage's last checkpoint if the stage has no epoch left, and say whether so."""
+        checkpoint = self._read(last)
+        n_epochs = checkpoint["loops"]["fit_loop"]["epoch_progress"]["current"]["processed"]
+        own = checkpoint["callbacks"].get(self.state_key, {"has_stopped_early": False})
+        if n_epochs < self._module.stage.epochs and not own["has_stopped_early"]:
+            return False
+        self.load_state_dict(own)
+        self._module.load_state_dict(checkpoint["state_dict"])
+        return True
+
     def restore_best(self) -> dict[str, Any]:
         """Load the best weights, and say which stage and epoch gave them."""
         if not self._best_path.exists():  # the user deleted it, so the last weights stay

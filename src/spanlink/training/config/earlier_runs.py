@@ -9,7 +9,6 @@ from spanlink.settings import Config
 from spanlink.store.identity import DATA_PATHS, REPEATS, lasting_settings, matches, with_full_paths
 from spanlink.store.migrations import EARLIER_DEFAULTS, LATER_DEFAULTS
 from spanlink.store.run_folders import read_configs
-from spanlink.store.versions import names_versioned_model, version_of
 
 
 def as_begun_in(folder: Path, config: Config, given: Collection[str]) -> Config:
@@ -17,7 +16,6 @@ def as_begun_in(folder: Path, config: Config, given: Collection[str]) -> Config:
 
     `given` are the keys of the user's own overrides, which stay.
     """
-    config = _at_stored_version(folder, config, given)
     runs = list(read_configs(folder, "**").values())
     if not runs or _system_here(config) in map(_system_of, runs):
         return config
@@ -40,14 +38,6 @@ def _with_earlier_defaults(config: Config, stored: Config, given: Collection[str
         if key in lasting and key not in given and stored[section].get(name) == value:
             config[section][name] = value
     return config
-
-
-def _at_stored_version(folder: Path, config: Config, given: Collection[str]) -> Config:
-    """The config with the bundled models that the folder's runs began with."""
-    if "bundled_version" in given or not names_versioned_model(config):
-        return config
-    stored = next(filter(names_versioned_model, read_configs(folder, "**").values()), None)
-    return {**config, "bundled_version": version_of(stored)} if stored else config
 
 
 def _without_later_defaults(section: Config, given: Collection[str], prefix: str = "") -> Config:

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Collection
 from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 from omegaconf import DictConfig, OmegaConf, open_dict
 
@@ -11,8 +13,8 @@ from spanlink.settings import Config, flatten
 from spanlink.store.identity import TRANSFORMER_SETTINGS, differences, lasting_settings, matches
 from spanlink.store.migrations import implied_value
 from spanlink.store.model_folders import open_model_folder
+from spanlink.store.run_folders import read_configs
 from spanlink.store.spec import ClusteringSpec, EncoderSettings
-from spanlink.store.versions import sources_of
 
 logger = logging.getLogger(__name__)
 
@@ -58,16 +60,12 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
 
 def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:
     """Put the encoder and network of `init_from` into the config. Refuse to be given others."""
-    named = {"init_from": str(config.init_from), "bundled_version": config.bundled_version}
-    spec = open_model_folder(*sources_of(named, "init_from")).spec
-    if not isinstance(spec, ClusteringSpec):
-        raise SpanlinkError(f"init_from={config.init_from} is no clustering model")
-    encoder = asdict(spec.encoder.settings)
+    encoder, network = _settings_of_parent(config)
     asked = [key for key in given if key != "model"]
     if "encoder" in asked:  # the group, whose other keys are only defaults
         asked.remove("encoder")
         asked += ["encoder.name", "encoder.lstm_layers"]
-    own = dict(flatten({"encoder": encoder, "model": {"network": spec.settings}}, "."))
+    own = dict(flatten({"encoder": encoder, "model": {"network": network}}, "."))
     for key in asked:
         if matches(key, ["encoder", "model.network"]) and not matches(key, ["encoder.lora"]):
             value, kept = OmegaConf.select(config, key), own.get(key, implied_value(key))
@@ -78,4 +76,19 @@ def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:
                 )
     with open_dict(config):
         config.encoder.update(encoder)
-        config.model.network = spec.settings
+        config.model.network = network
+
+
+def _settings_of_parent(config: DictConfig) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Its encoder's and its network's. A run that has begun has them, so its parent may be gone."""
+    source = str(config.init_from)
+    try:
+        spec = open_model_folder(source).spec
+    except SpanlinkError:
+        runs = read_configs(Path(config.run_dir).expanduser(), "**") if config.run_dir else {}
+        if not (begun := next((c for c in runs.values() if c.get("init_from") == source), None)):
+            raise
+        return {k: v for k, v in begun["encoder"].items() if k != "lora"}, begun["model"]["network"]
+    if not isinstance(spec, ClusteringSpec):
+        raise SpanlinkError(f"init_from={source} is no clustering model")
+    return asdict(spec.encoder.settings), spec.settings

@@ -25,16 +25,16 @@ from spanlink.pipeline.pruning import count_kept
 from spanlink.pipeline.segments import Segment, words_of
 from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config
+from spanlink.store.earlier_models import as_of, earlier_seen, is_earlier_model, require_no_upgrade
 from spanlink.store.spec import Calibration
-from spanlink.store.versions import sources_of
 from spanlink.training.biases import choose_biases, set_biases
+from spanlink.training.checkpoint_format import Checkpoint
 from spanlink.training.config.stage import other_corpora
 from spanlink.training.data.examples import Example
-from spanlink.training.distillation import Teacher
-from spanlink.training.encoders import encoder_for, reader_for
+from spanlink.training.distillation import Teacher, earlier_teachers, hashes_of_teachers
 from spanlink.training.evaluation import Shares
 from spanlink.training.modules.system import SystemModule
-from spanlink.training.starting import borrow_weights, trained_model
+from spanlink.training.starting import Blueprint, Start
 from spanlink.treebank import WORD
 
 logger = logging.getLogger(__name__)
@@ -57,42 +57,55 @@ class ClusteringModule(SystemModule):
     model: ClusteringModel
 
     def __init__(
-        self, config: Config, *, genres: Sequence[str], singletons: bool, stage: str | None = None
+        self,
+        config: Config,
+        *,
+        genres: Sequence[str],
+        singletons: bool,
+        stage: str | None = None,
+        blueprint: Blueprint | None = None,
+        is_new: bool = False,
     ) -> None:
-        """`genres` are the training corpus's. `singletons` says whether to predict any."""
-        network = config["model"].get("linker") or self.network_name
-        if config["init_from"]:
-            model = trained_model(config, network)
-            model.singletons = singletons
-            if config.get("calibrate") is False:
-                model.calibration = Calibration()
+        """`genres` are the training corpus's. `singletons` says whether to predict any.
+
+        Only a module that `is_new` reads its parent and its teacher. Any other is built for a
+        checkpoint, from its `blueprint` if it has one.
+        """
+        start = Start(config, config["model"].get("linker") or self.network_name, genres)
+        if blueprint:
+            model = start.from_blueprint(blueprint)
         else:
-            model = ClusteringModel(
-                encoder_for(config),
-                network=network,
-                settings=config["model"]["network"],
-                genres=genres,
-                singletons=singletons,
-                reader=reader_for(config),
+            model, blueprint = start.anew() if is_new else start.for_format_1()
+            blueprint["teachers"] = (
+                hashes_of_teachers(config) if is_new else earlier_teachers(config)
             )
-            for source in sources_of(config, "weights_from"):
-                borrow_weights(model, source)
+        model.singletons = singletons
+        if config.get("calibrate") is False:
+            model.calibration = Calibration()
         set_biases(model, config)
         _set_language(model, config)
         super().__init__(model, config, stage)
-        self.save_hyperparameters()
+        self.save_hyperparameters(ignore=["blueprint", "is_new"])  # which a logger would show
+        self._blueprint = blueprint
+        self._left_out -= {f"model.{name}" for name in blueprint["inherited"]}
         # These serve training alone, so they are no part of the model.
-        teachers = sources_of(config, "teacher")
-        self._teacher = Teacher(teachers, self.cache_root) if teachers else None
-        if self._teacher:
-            model.seen |= self._teacher.seen
-            self.to_teacher = nn.Linear(model.encoder.size, self._teacher.size)
+        self._teacher = None
+        if config["teacher"]:
+            self._teacher = Teacher(config, blueprint["teachers"], self.cache_root)
+            if is_new:
+                model.seen |= self._teacher.seen
+            elif any(map(is_earlier_model, blueprint["teachers"])):
+                model.seen |= earlier_seen()
+            # A checkpoint brings the layer's size.
+            self.to_teacher = nn.Linear(model.encoder.size, self._teacher.size if is_new else 1)
         self.schemes = nn.ModuleDict(
             {name: SchemeAdapter(model.encoder.size) for name in other_corpora(config)}
         )
 
     @classmethod
-    def for_corpus(cls, config: Config, train: Sequence[Document]) -> Self:
+    def for_corpus(
+        cls, config: Config, train: Sequence[Document], checkpoint: Checkpoint | None = None
+    ) -> Self:
         if n_unread := sum(map(_count_unread_mentions, train)):
             logger.warning(
                 "training leaves out zeros, and what follows a gap in a mention: %d mentions",
@@ -104,11 +117,27 @@ class ClusteringModule(SystemModule):
                 "mention is; start from a model that knows, with init_from=default"
             )
         singletons = config["model"]["singletons"]
+        stored = (checkpoint or {}).get("hyper_parameters", {})
         return cls(
-            config,
+            config if checkpoint is None or "blueprint" in stored else as_of(checkpoint, config),
             genres=sorted({document.genre for document in train} - {""}),
             singletons=_marks_singletons(train) if singletons is None else singletons,
+            blueprint=stored.get("blueprint"),
+            is_new=checkpoint is None,
         )
+
+    def on_save_checkpoint(self, checkpoint: Checkpoint) -> None:
+        super().on_save_checkpoint(checkpoint)
+        checkpoint["hyper_parameters"] = {**self.hparams, "blueprint": self._blueprint}
+
+    def on_load_checkpoint(self, checkpoint: Checkpoint) -> None:
+        stored = checkpoint.get("hyper_parameters", {})
+        if "config" in stored and "blueprint" not in stored:
+            require_no_upgrade(stored["config"])
+        weight = checkpoint.get("state_dict", {}).get("to_teacher.weight")
+        if self._teacher and weight is not None and weight.shape != self.to_teacher.weight.shape:
+            self.to_teacher = nn.Linear(weight.shape[1], weight.shape[0]).to(self.device)
+        super().on_load_checkpoint(checkpoint)
 
     def check_stages(self) -> None:
         super().check_stages()

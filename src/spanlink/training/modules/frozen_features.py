@@ -32,6 +32,7 @@ class FrozenFeatures(Callback):
             cast(_Caching, module).open_cache()
 
     def on_fit_start(self, trainer: Trainer, module: LightningModule) -> None:
+        cast(_Caching, module).open_cache()  # anew, if a checkpoint has brought frozen weights
         data = trainer.datamodule  # type: ignore[attr-defined]
         # Otherwise each step computes what it lacks.
         if isinstance(data, CorefDataModule) and not (self.seconds or trainer.fast_dev_run):  # type: ignore[attr-defined]

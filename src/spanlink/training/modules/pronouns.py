@@ -15,6 +15,7 @@ from spanlink.pipeline.segments import Segment
 from spanlink.scoring.gap import answer_for
 from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config, checking
+from spanlink.training.checkpoint_format import Checkpoint
 from spanlink.training.data.examples import Example
 from spanlink.training.evaluation import Shares
 from spanlink.training.modules.system import SystemModule
@@ -40,7 +41,9 @@ class PronounModule(SystemModule):
     def make_model(cls, config: Config, candidates: Candidates) -> PronounModel: ...
 
     @classmethod
-    def for_corpus(cls, config: Config, train: Sequence[Document]) -> Self:
+    def for_corpus(
+        cls, config: Config, train: Sequence[Document], checkpoint: Checkpoint | None = None
+    ) -> Self:
         if task_of(train).name != PronounModel.task:
             raise SpanlinkError(
                 f"model={config['model']['name']} needs GAP rows, which "

@@ -16,6 +16,7 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import ReduceLROnPlateau
 
 from spanlink.document import Document
+from spanlink.encoders.cache import fingerprint
 from spanlink.errors import SpanlinkError
 from spanlink.export.folders import export_model
 from spanlink.files import cache_folder
@@ -23,6 +24,7 @@ from spanlink.models.model import Model
 from spanlink.pipeline.segments import Segment
 from spanlink.settings import Config, flatten
 from spanlink.training import checkpoint_format
+from spanlink.training.checkpoint_format import Checkpoint
 from spanlink.training.config.stage import Stage, stages_of
 from spanlink.training.data.examples import Example
 from spanlink.training.data.module import Batch, CorefDataModule
@@ -52,6 +54,8 @@ class SystemModule(LightningModule, ABC):
         self.curve_prefix = ""  # if several stages share a logger, it keeps their curves apart
         self._stage_name = stage or next(reversed(self.stages), None)
         self._frozen = {name for name, w in self.named_parameters() if not w.requires_grad}
+        self._left_out = frozenset(self._frozen)  # of checkpoints
+        self._hashes: dict[frozenset[str], str] = {}
         self._weight_groups: list[str] = []
         self._is_cache_open = False
         self._pairs: list[tuple[Document, Document]] = []  # this process's keys and responses
@@ -59,8 +63,10 @@ class SystemModule(LightningModule, ABC):
 
     @classmethod
     @abstractmethod
-    def for_corpus(cls, config: Config, train: Sequence[Document]) -> Self:
-        """An untrained module that suits the training documents."""
+    def for_corpus(
+        cls, config: Config, train: Sequence[Document], checkpoint: Checkpoint | None = None
+    ) -> Self:
+        """A module that suits the training documents: untrained, or built for a `checkpoint`."""
 
     @abstractmethod
     def segment(self, document: Document) -> list[Segment]:
@@ -230,11 +236,27 @@ class SystemModule(LightningModule, ABC):
         score = self.evaluation.headline if self.evaluation else None
         seen = " ".join(sorted(self.model.seen))
         header = {"stage": self._stage_name, "dev_score": score, "seen": seen}
-        checkpoint_format.pack(checkpoint, self._frozen, **header)
+        left_out_hash = self._hash_of(self._left_out)
+        checkpoint_format.pack(checkpoint, self._left_out, **header, left_out_hash=left_out_hash)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        left_out = frozenset(self._frozen - checkpoint.get("state_dict", {}).keys())
         checkpoint_format.unpack(checkpoint, self._frozen, self.state_dict())
+        if (expected := checkpoint["spanlink"].get("left_out_hash")) and expected != self._hash_of(
+            left_out
+        ):
+            raise SpanlinkError(
+                "the pretrained weights have changed since the checkpoint was written"
+            )
+        if left_out != self._frozen:  # it brings frozen weights, and those name the cache
+            self._is_cache_open = False
         self.model.seen |= set(checkpoint["spanlink"].get("seen", "").split())
+
+    def _hash_of(self, frozen: frozenset[str]) -> str:
+        if frozen not in self._hashes:
+            weights = dict(self.named_parameters())
+            self._hashes[frozen] = fingerprint(weights[name] for name in sorted(frozen))
+        return self._hashes[frozen]
 
     def _score(self, split: str) -> None:
         scoring = self.config["scoring"]

@@ -12,7 +12,13 @@ from spanlink.models.storage import save_model
 from spanlink.progress import muted
 from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config
-from spanlink.store.run_folders import check_data, check_settings, claiming, is_finished
+from spanlink.store.run_folders import (
+    check_data,
+    check_settings,
+    claiming,
+    first_checkpoint,
+    is_finished,
+)
 from spanlink.training.assembly import data_for, module_for
 from spanlink.training.callbacks.checkpoints import RunCheckpoints, WholeFiles
 from spanlink.training.callbacks.epochs import EpochProgress
@@ -53,7 +59,7 @@ def run_training(config: Config) -> Outcome | None:
         if needs_processes(trainer):
             return run_in_processes(run_training, config, trainer.world_size)
         data = data_for(config)
-        module = module_for(config, data)
+        module = module_for(config, data, first_checkpoint(folder, config))
 
         if is_first:
             stack.enter_context(claiming(folder, config, data.fingerprints()))
@@ -100,6 +106,9 @@ def _fit(
         if last := checkpoints.last():
             is_resumed = True
             logger.info("%s: resuming from %s", stage.name, last)
+            if checkpoints.restore_if_ended(last):  # so that a finished stage needs no teacher
+                module.model.seen |= data.labelled_hashes
+                continue
         try:
             trainer.fit(module, datamodule=data, ckpt_path=last, weights_only=True)
         except (StoppedError, SystemExit) as error:  # Lightning exits at a signal that it catches
