@@ -8,7 +8,7 @@ RECIPE := $(if $(filter-out sample conll2012,$(DATA)),experiment=tables)
 export RUNS ?= runs/paper-$(or $(DATA),sample)
 
 .DEFAULT_GOAL := help
-.PHONY: help install train paper ablate dashboard test test-all lint bench tables upgrade
+.PHONY: help install train paper ablate dashboard test lint bench tables upgrade
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -42,11 +42,8 @@ upgrade: $(READY) ## Upgrade with weights from git's history: make upgrade FOLDE
 dashboard: $(READY) ## Save the wandb workspace: make dashboard ARGS='ENTITY [PROJECT]'
 	$(BIN)/python experiments/dashboard.py $(ARGS)
 
-test: $(READY) $(UDAPI)/.installed ## Run all but the slow tests; ARGS go to pytest
+test: $(READY) $(UDAPI)/.installed ## Run the tests; ARGS go to pytest
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
-
-test-all: ## Run the slow tests too
-	@$(MAKE) --no-print-directory test ARGS="-m '' $(ARGS)"
 
 lint: $(READY) ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .

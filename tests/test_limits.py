@@ -47,7 +47,6 @@ def test_json_that_nests_too_deep_is_refused():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.slow
 def test_scoring_a_book_of_20000_entities_takes_seconds_and_little_memory():
     spans = [(word, word + 1) for word in range(0, 300_000, 3)]
     for name in ("key", "response"):  # each entity overlaps five of the other side

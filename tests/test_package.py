@@ -30,6 +30,7 @@ def installed(tmp_path_factory):
     subprocess.run([sys.executable, "-m", "build", "-qwn", source], check=True)
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         assert expected - set(wheel.namelist()) == set()
+        assert Path(wheel.filename).stat().st_size < 65 * 10**6
         wheel.extractall(installed)
     return installed
 

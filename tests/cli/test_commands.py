@@ -120,7 +120,6 @@ def test_evaluate_names_what_is_missing(spanlink, arguments, message):
     assert (result.status, message in result.err) == (1, True)
 
 
-@pytest.mark.slow
 def test_odd_paths_pass_through_make_hydra_and_the_commands(
     spanlink, quick, two_documents, tmp_path
 ):

@@ -28,7 +28,6 @@ def jobs_of(table, *overrides):
     return configs
 
 
-@pytest.mark.slow
 def test_table_1_has_the_papers_nine_rows():
     rows = {
         (job["model"]["name"], "lstm" if job["encoder"]["lstm_layers"] else job["encoder"]["name"])
@@ -102,7 +101,6 @@ def test_folders_are_named_by_the_overrides_that_change_the_result():
     assert (one != other, one[:18], len(one) < 99) == (True, "data=files,seed=3,", True)
 
 
-@pytest.mark.slow
 def test_each_ablation_is_a_wandb_group_of_its_own():
     jobs = jobs_of(4, "seed=0,1", "ablation=none,no_refinement")
     groups = Counter(job["logger"]["group"] for job in jobs)
@@ -110,7 +108,6 @@ def test_each_ablation_is_a_wandb_group_of_its_own():
     assert "mba without refinement: row=mba, seed 1" in {job["logger"]["name"] for job in jobs}
 
 
-@pytest.mark.slow
 def test_an_added_seed_trains_alone_and_no_run_counts_twice(spanlink, quick):
     spanlink("train", *quick, "-m")
     again = spanlink("train", *quick, "-m", "seed=1,0")
@@ -143,7 +140,6 @@ def test_optuna_maximises_the_dev_headline(spanlink, quick, tiny_model, two_docu
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="submitit needs POSIX signals")
-@pytest.mark.slow
 def test_submitits_local_executor_runs_a_sweep_and_names_its_failure(quick):
     overrides = [o for o in quick if not o.startswith("experiment")]
     overrides += ["hydra/launcher=submitit_local", "encoder.dropped_layers=9,0"]

@@ -16,7 +16,7 @@ DOCUMENTS = load_split("sample", "train")[:4]
 
 @pytest.mark.parametrize(
     "family",
-    [*(pytest.param(f, marks=pytest.mark.slow) for f in ("bert", "roberta")), "modernbert"],
+    ["bert", "roberta", "modernbert"],
 )
 @torch.no_grad()
 def test_batches_and_int8_give_each_segment_its_own_states(encoders, family, tmp_path):

@@ -1,7 +1,6 @@
 """The bundled models on raw text. These tests download their encoders."""
 
 import re
-import zlib
 from itertools import chain, product
 from pathlib import Path
 from unicodedata import normalize
@@ -162,8 +161,12 @@ def test_the_readme_shows_a_real_result(resolver, spanlink, session_cache, monke
     assert f"# {resolver(text).resolved_text}\n" in readme
 
 
-def test_the_bundled_models_are_within_their_sizes():
-    bundled = ROOT / "src" / "spanlink" / "bundled"
-    assert sorted(folder.name for folder in bundled.iterdir()) == ["default", "fast", "large"]
-    in_the_wheel = sum(len(zlib.compress(file.read_bytes())) for file in bundled.glob("*/*"))
-    assert 10**7 < in_the_wheel < 64 * 10**6
+@pytest.mark.parametrize("model", ["large", "default", "fast"])
+def test_the_filled_graphs_answer_as_the_model_does_in_torch(load_resolver, model):
+    documents = load_split("sample", "dev")
+    exact, filled = (
+        [result.document for result in load_resolver(model, precision=p).pipe(documents)]
+        for p in ("float32", "int8")
+    )
+    assert score_clusters(key=exact, response=filled)["conll"] > 93
+    assert score_clusters(key=documents, response=filled)["conll"] > 70

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,7 @@ import torch
 
 from spanlink import Resolver, SpanlinkError
 from spanlink.corpora import load_split
-from spanlink.export.mba_graph import mba_graph
+from spanlink.export.mba_graph import export_head
 from spanlink.export.onnx_folder import save_onnx
 from spanlink.inference import load_model
 from spanlink.models.clustering import ClusteringModel
@@ -30,7 +31,9 @@ from support import ROOT, document
 DOCUMENTS = load_split("sample", "train")[:4]
 STORY = DOCUMENTS[0]
 FEATURES = ["speaker", "genre", "distance", "sentence_distance", "segment_distance"]
-FEATURES += ["same_words", "overlap"]
+FEATURES += ["same_words", "overlap", "same_width"]
+# The last is the docs' example of a new feature.
+exec(re.findall(r"```python\n(.+?)```", (ROOT / "docs/new-system.md").read_text("utf-8"), re.S)[-1])
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +67,7 @@ def test_the_heads_graph_scores_as_the_network_does(exact, tiny_model, settings)
     for weight in model.network.parameters():
         weight.data += 0.1 * torch.randn_like(weight)
     shutil.copytree(exact, "own", ignore=shutil.ignore_patterns("checksums.json"))
-    onnx.save(mba_graph(model.network, 32, model.encoder.standardiser), "own/head.onnx")
+    export_head(model.network, model.encoder.standardiser, 32, Path("own/head.onnx"))
     Path("own/graphs.json").write_text(
         json.dumps(json.loads((exact / "graphs.json").read_text()) | {"sizes": {}})
     )

@@ -18,7 +18,6 @@ def local(quick, two_documents, encoders, monkeypatch):
     return [*quick, "data.train=mine.jsonl", "data.dev=mine.jsonl", "encoder.name=encoder"]
 
 
-@pytest.mark.slow
 def test_changed_data_is_refused_by_resume_by_a_sweep_and_by_report(spanlink, local):
     spanlink("train", *local, "-m")
     (folder,) = (path.parent for path in Path("run").glob("*/config.yaml"))
@@ -42,7 +41,6 @@ def test_a_run_resumes_and_is_reported_from_elsewhere_and_after_a_move(
     assert "joint: resuming" in spanlink("train", *local, *paths, "run_dir=moved/run").err
 
 
-@pytest.mark.slow
 def test_trainer_settings_count_if_they_change_the_result(spanlink, quick):
     sweep = spanlink("train", *quick, "-m", "+trainer.accumulate_grad_batches=1,2")
     assert sweep.err.count("Training mba") == 2
@@ -74,7 +72,6 @@ def test_a_stage_that_stopped_early_stays_stopped(spanlink, quick):
         assert torch.load("run/checkpoints/last-joint.ckpt")["global_step"] == 2 * 2
 
 
-@pytest.mark.slow
 def test_runs_on_other_training_data_are_not_averaged_as_seeds(spanlink, local, two_documents):
     spanlink("train", *local, f"data.dev={two_documents}")
     write_documents(read_documents(two_documents)[:1], "mine.jsonl")

@@ -85,7 +85,6 @@ def test_averaged_weights_resume_and_become_the_model(spanlink, overrides, whole
     assert not torch.equal(exported[name], best["current_model_state"][f"model.{name}"])
 
 
-@pytest.mark.slow
 def test_a_kill_during_a_save(spanlink, overrides, whole):
     program = """
 import os, pathlib, torch

@@ -151,7 +151,6 @@ def test_validation_reads_a_long_text_as_evaluate_does(
     ]
 
 
-@pytest.mark.slow
 def test_lightnings_own_ddp_scores_each_document_once(quick):
     write_documents(documents := load_split("sample", "train")[:5], "five.jsonl")
     Path("program.py").write_text(f"""

@@ -55,7 +55,6 @@ def test_two_processes_stop_together_resume_and_score_each_document_once(
     assert sorted(path.name for path in Path().iterdir() if path.is_dir()) == ["cache", "run"]
 
 
-@pytest.mark.slow
 def test_torchrun_starts_the_processes(quick):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]

@@ -29,7 +29,6 @@ def weights(run):
 
 
 @pytest.mark.parametrize("ablation", sorted({*ABLATIONS} - {"additive_features", "bert", "none"}))
-@pytest.mark.slow
 def test_each_ablation_trains_and_changes_the_result(spanlink, quick, ablation):
     spanlink("train", *quick)
     quick = [
@@ -121,7 +120,6 @@ def test_fine_tuning_starts_from_a_model_and_holds_out_its_own_dev(spanlink, tin
     assert load_file(tiny_model / "weights.safetensors")["network.span_scorer.widths"].equal(before)
 
 
-@pytest.mark.slow
 def test_a_student_learns_from_its_teacher_what_no_label_says(
     spanlink, quick, tiny_model, two_documents, encoders
 ):

@@ -40,7 +40,7 @@ def opening_of(document):
 
 @pytest.mark.parametrize(
     "system",
-    [s if s in ("mba", "c2f") else pytest.param(s, marks=pytest.mark.slow) for s in SYSTEMS],
+    SYSTEMS,
 )
 def test_each_system_overfits_two_documents(spanlink, quick, system):
     write_documents(
@@ -62,7 +62,6 @@ def test_each_system_overfits_two_documents(spanlink, quick, system):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-@pytest.mark.slow
 def test_each_system_trains_in_mixed_precision_and_reads_one_word(spanlink, quick, system):
     overrides = [*overrides_for(system), "trainer.precision=bf16-mixed", "stages.joint.epochs=1"]
     assert spanlink("train", *quick, *overrides).status == 0

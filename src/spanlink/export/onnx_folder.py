@@ -1,19 +1,19 @@
 """ONNX folders: a model's graphs, its tokenizer and its embeddings, which run without torch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 
 from spanlink.corpora import load_split
 from spanlink.encoders.pretrained import vocabulary_of
-from spanlink.encoders.standardiser import Standardiser
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError, first_line
-from spanlink.export.mba_graph import mba_graph
+from spanlink.export.mba_graph import export_head
 from spanlink.export.quantise import export_encoder
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
@@ -35,15 +35,20 @@ def has_onnx_head(model: Model) -> bool:
 
 
 def save_onnx(model: Model, folder: Path, *, in_int8: bool = True) -> None:
-    """Of other systems than MBA, the encoder alone, which their head then reads in torch."""
+    """Write a model as an ONNX folder.
+
+    Of other systems than MBA it holds the encoder alone, which their head then reads in torch.
+    """
     encoder = model.transformer_encoder
     assert encoder
     with replacing(folder) as temporary:
         temporary.mkdir()
         largest_step = largest_int8_step() if in_int8 else None
-        probe = _save_encoder(encoder, temporary, largest_step)
+        with _exporting("encoder"):
+            probe = _save_encoder(encoder, temporary, largest_step)
         if has_onnx_head(model):
-            _save_head(model, encoder, temporary)
+            with _exporting("network"):
+                _save_head(model, encoder, temporary)
         describe_graphs(temporary, vocabulary_of(encoder.tokenizer).special, largest_step)
         with TemporaryDirectory() as unwanted:  # transformers' own files
             names.write_spec(temporary, model.save(Path(unwanted)), names.ONNX)
@@ -51,25 +56,32 @@ def save_onnx(model: Model, folder: Path, *, in_int8: bool = True) -> None:
         _check_encoder(encoder, temporary, probe)
 
 
+@contextmanager
+def _exporting(part: str) -> Iterator[None]:
+    """Blame a part of the model for what the exporter or the runtime raises, in many types."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        cause = first_line(error.__cause__ or error)
+        raise SpanlinkError(f"the {part} has no ONNX form: {cause}") from error
+
+
 @torch.no_grad()
 def _save_encoder(
     encoder: TransformerEncoder, folder: Path, largest_step: int | None
 ) -> torch.Tensor:
-    """Return a segment that it has not seen."""
+    """Write the encoder's graph and embeddings. Returns a segment held out of calibration."""
     texts = (encoder.segmenter(document)[0] for document in load_split("sample", "train"))
     *samples, probe = (torch.from_numpy(segment.subword_ids) for segment in texts)
-    try:
-        export_encoder(
-            encoder.transformer,
-            samples,
-            folder / names.ENCODER_GRAPH,
-            max_length=encoder.settings.segment_length,
-            largest_step=largest_step,
-        )
-    except OSError:
-        raise
-    except Exception as error:  # the exporter raises many unrelated types
-        raise SpanlinkError(f"the encoder has no ONNX form: {first_line(error)}") from error
+    export_encoder(
+        encoder.transformer,
+        samples,
+        folder / names.ENCODER_GRAPH,
+        max_length=encoder.settings.segment_length,
+        largest_step=largest_step,
+    )
     embed: Any = encoder.transformer.get_input_embeddings()
     table = embed(torch.arange(embed.num_embeddings))
     np.save(folder / names.EMBEDDINGS_FILE, (table.half() if largest_step else table).numpy())
@@ -78,17 +90,14 @@ def _save_encoder(
 
 def _save_head(model: Model, encoder: TransformerEncoder, folder: Path) -> None:
     assert isinstance(model.network, MBA)
-    standardiser = encoder.standardiser if isinstance(encoder.standardiser, Standardiser) else None
-    onnx.save(mba_graph(model.network, encoder.size, standardiser), folder / names.HEAD_GRAPH)
+    export_head(model.network, encoder.standardiser, encoder.size, folder / names.HEAD_GRAPH)
     encoder.tokenizer.backend_tokenizer.save(str(folder / names.TOKENIZER_FILE), pretty=False)
 
 
 @torch.no_grad()
 def _check_encoder(encoder: TransformerEncoder, folder: Path, probe: torch.Tensor) -> None:
-    try:
+    with _exporting("encoder"):
         found = torch.from_numpy(OnnxEncoder(folder, threads=1)(probe.numpy()))
-    except Exception as error:  # the runtime's errors share no base class
-        raise SpanlinkError(f"the encoder has no ONNX form: {first_line(error)}") from error
     exact = encoder.transformer(input_ids=probe[None]).last_hidden_state[0]
     if not (found - exact).norm() < _MAX_RELATIVE_ERROR * (exact - exact.mean(0)).norm():
         raise SpanlinkError("the encoder loses too much in int8")

@@ -4,8 +4,6 @@ onnxruntime rounds a whole activation to one scale, and a few dimensions dwarf t
 dimension is first centred and partly levelled, and the weights make up for it (Xiao et al. 2023).
 """
 
-import logging
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -17,6 +15,7 @@ from torch import Tensor, nn
 from torch.onnx.ops import symbolic
 from transformers import PreTrainedModel
 
+from spanlink.export.exporter import export_graph
 from spanlink.export.fused_attention import FusedAttention, MaskFinder
 from spanlink.runtime.filling import in_int8
 
@@ -83,30 +82,7 @@ def export_encoder(
     with ExitStack() as stack:
         if largest_step:
             stack.enter_context(_int8_layers(transformer, samples, largest_step))
-        stack.enter_context(_quiet_exporter())
-        program = torch.onnx.export(
-            module,
-            (embeddings,),
-            opset_version=20,
-            dynamic_shapes=[{1: torch.export.Dim.DYNAMIC}],
-            verbose=False,
-        )
-    assert program
-    for node in program.model.graph:  # which would name this machine's folders
-        node.metadata_props.clear()
-    program.save(path, external_data=False)
-
-
-@contextmanager
-def _quiet_exporter() -> Iterator[None]:
-    logger = logging.getLogger("torch.onnx")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logger.setLevel(level)
+        export_graph(module, (embeddings,), [{1: torch.export.Dim.DYNAMIC}], path)
 
 
 @contextmanager

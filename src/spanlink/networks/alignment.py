@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from spanlink.networks.tensors import rows
+from spanlink.networks.tensors import blocks, rows
 
 INITIAL_SCORE = -3.0  # few pairs of words align
 _BLOCK_ROWS = 512  # of the matrix of all word pairs, which is never held whole
@@ -37,16 +37,16 @@ class Alignment(NamedTuple):
         return (scores + rows(self.priors, words)[:, None]).scatter(1, words[:, None], -math.inf)
 
     def neighbours(self, count: int) -> Neighbours:
-        count = min(count, len(self.states) - 1)
-        if not count:
-            none = self.priors.new_empty(len(self.states), 0)
+        """Each word's `count` best-aligned other words, or all the others in a shorter text."""
+        n_words = self.states.size(0)
+        if not count or n_words == 1:
+            none = self.priors.new_empty(n_words, 0)
             return Neighbours(none.long(), none)
-        chosen = []
-        with torch.no_grad():
-            for start in range(0, len(self.states), _BLOCK_ROWS):
-                block = self.queries[start : start + _BLOCK_ROWS] @ self.states.T
-                block.diagonal(start).fill_(-math.inf)
-                chosen.append(block.topk(count, dim=1).indices)
+        chosen, order = [], torch.arange(n_words, device=self.states.device)
+        for block in blocks(n_words, _BLOCK_ROWS):
+            scores = self.queries[block].detach() @ self.states.detach().T
+            scores.scatter_(1, order[block, None], -math.inf)
+            chosen.append(scores.topk(torch.sym_min(count, n_words - 1), dim=1).indices)
         # Scoring the chosen pairs again keeps the backward pass linear in n_words.
         words = torch.cat(chosen)
         scores = (rows(self.states, words) * self.queries[:, None]).sum(dim=2)

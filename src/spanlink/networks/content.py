@@ -17,7 +17,7 @@ SCALE = 4.0  # brings measures between 0 and 1 to the size of the other features
 
 class Contents(NamedTuple):
     vectors: Tensor  # [n_spans, size]
-    likeness: Tensor  # [n_spans, n_spans, n_measures]
+    likeness: Tensor  # [n_measures, n_spans, n_spans]
 
 
 class ContentScorer(nn.Module):
@@ -41,29 +41,33 @@ class ContentScorer(nn.Module):
 
     def forward(self, words: Tensor, dropped_out: Tensor, inputs: Inputs, spans: Spans) -> Contents:
         """Cosines are taken of `words`, since dropout would lower them in training alone."""
-        pooling = Pooling.over(spans, dropped_out @ self.importance, self.max_width)
+        importance = (dropped_out @ self.importance[:, None]).squeeze(1)
+        pooling = Pooling.over(spans, importance, self.max_width)
         shared = _shared_weight(inputs.spelling_ids[pooling.words], pooling.weights)
-        compared = rows(words, spans.heads), rows(words, spans.tails), pooling.apply(words)
-        likeness = SCALE * torch.stack([shared, shared.T, *map(_cosines, compared)], dim=2)
-        return Contents(pooling.apply(self.project(dropped_out)), likeness)
+        pooled = pooling.apply(words)
+        compared = rows(words, spans.heads), rows(words, spans.tails), pooled
+        likeness = SCALE * torch.stack([shared, shared.T, *map(_cosines, compared)])
+        if self.training:
+            return Contents(pooling.apply(self.project(dropped_out)), likeness)
+        return Contents(self.project(pooled), likeness)  # the same without dropout, and less work
 
     def coarse_scores(self, contents: Contents) -> Tensor:
         """[n_spans, n_spans]"""
-        return contents.likeness @ self.weights
+        return (self.weights[None] @ contents.likeness.flatten(1)).view_as(contents.likeness[0])
 
     def rescore(
         self, contents: Contents, antecedents: Tensor, features: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The candidates' scores, [n_spans, n_antecedents], and `features` with likeness added."""
-        columns = antecedents[:, :, None].expand(-1, -1, _N_MEASURES)
-        features = features + self.as_features(contents.likeness.gather(1, columns))
+        chosen = contents.likeness.gather(2, antecedents.expand(_N_MEASURES, -1, -1))
+        features = features + self.as_features(chosen.permute(1, 2, 0))
         return self.rescorer(contents.vectors, antecedents, features), features
 
 
 def _shared_weight(spellings: Tensor, weights: Tensor) -> Tensor:
     """How much of each row's weight lies on words that the column's span has too."""
     known, numbers = torch.unique(spellings, return_inverse=True)
-    bags = weights.new_zeros(len(weights), len(known)).scatter_add(1, numbers, weights)
+    bags = weights.new_zeros(weights.size(0), known.size(0)).scatter_add(1, numbers, weights)
     return bags @ (bags > 0).to(bags.dtype).T
 
 

@@ -1,6 +1,7 @@
 """φ: what a network is told about a pair of spans, besides their vectors."""
 
 from collections.abc import Callable, Sequence
+from importlib.metadata import entry_points
 
 import torch
 from torch import Tensor, nn
@@ -13,19 +14,34 @@ from spanlink.networks.tensors import N_BUCKETS, bucket, rows
 # Maps (inputs, spans, antecedents) to a category for each pair, [n_spans, n_antecedents].
 Feature = Callable[[Inputs, Spans, Tensor], Tensor]
 
+_FEATURES: dict[str, tuple[Feature, int]] = {}
+
+
+def pair_feature(n_categories: int) -> Callable[[Feature], Feature]:
+    """Make a function a pair feature, which `model.network.features` may list by its name.
+
+    It takes `inputs`, `spans` and `antecedents`, and gives each pair a category from 0 to
+    `n_categories` - 1, as [n_spans, n_antecedents]. It must use tensors alone, so that it exports.
+    """
+
+    def register(function: Feature) -> Feature:
+        if (name := function.__name__) in (*_FEATURES, "genre"):
+            raise SpanlinkError(f"there is a pair feature named {name} already")
+        _FEATURES[name] = function, n_categories
+        return function
+
+    return register
+
 
 class PairFeatures(nn.Module):
+    """Embeds each of the named features of a pair, and joins the embeddings."""
+
     def __init__(self, names: Sequence[str], *, feature_size: int, n_genres: int) -> None:
         super().__init__()
-        known: dict[str, tuple[Feature, int]] = {
-            "speaker": (_same_speaker, 2),
-            "genre": (_genre, n_genres + 1),
-            "distance": (_distance, N_BUCKETS),
-            "sentence_distance": (_sentence_distance, N_BUCKETS),
-            "segment_distance": (_segment_distance, 3),
-            "same_words": (_same_words, 8),
-            "overlap": (_overlap, 2),
-        }
+        if not _FEATURES.keys() >= set(names) - {"genre"}:
+            for entry in entry_points(group="spanlink.features"):
+                entry.load()  # which registers it
+        known = _FEATURES | {"genre": (_genre, n_genres + 1)}
         if not names or not known.keys() >= set(names):
             raise SpanlinkError(
                 f"pair features must be one or more of {', '.join(known)}; got {list(names)}"
@@ -52,7 +68,9 @@ def _difference(values: Tensor, antecedents: Tensor) -> Tensor:
     return values[:, None] - values[antecedents]
 
 
-def _same_speaker(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+@pair_feature(2)
+def speaker(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+    """Whether one speaker says both."""
     return _difference(inputs.speaker_ids[spans.heads], antecedents) == 0
 
 
@@ -60,20 +78,25 @@ def _genre(inputs: Inputs, _: Spans, antecedents: Tensor) -> Tensor:
     return inputs.genre_id.expand_as(antecedents)
 
 
-def _distance(_: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
-    order = torch.arange(len(spans.heads), device=antecedents.device)
+@pair_feature(N_BUCKETS)
+def distance(_: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+    """How many kept spans back the antecedent lies."""
+    order = torch.arange(spans.heads.size(0), device=antecedents.device)
     return bucket(_difference(order, antecedents))
 
 
-def _sentence_distance(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+@pair_feature(N_BUCKETS)
+def sentence_distance(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
     return bucket(_difference(inputs.sentence_ids[spans.heads], antecedents))
 
 
-def _segment_distance(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+@pair_feature(3)
+def segment_distance(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
     return _difference(inputs.segment_ids[spans.heads], antecedents).clamp(0, 2)
 
 
-def _same_words(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+@pair_feature(8)
+def same_words(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
     """Three bits: the same first word, the same last word, the same words in any order."""
     spelling = inputs.spelling_ids
     running = spelling.cumsum(0)
@@ -82,8 +105,10 @@ def _same_words(inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
         _difference(values, antecedents) == 0
         for values in (spelling[spans.heads], spelling[spans.tails], whole)
     )
-    return first + 2 * last + 4 * every
+    return first.long() + 2 * last.long() + 4 * every.long()
 
 
-def _overlap(_: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+@pair_feature(2)
+def overlap(_: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
+    """Whether the two share a word."""
     return spans.heads[:, None] <= spans.tails[antecedents]

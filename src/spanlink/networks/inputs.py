@@ -53,4 +53,4 @@ class Inputs:
 
     @property
     def n_words(self) -> int:
-        return len(self.sentence_ids)
+        return self.sentence_ids.size(0)

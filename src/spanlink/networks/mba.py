@@ -116,11 +116,19 @@ class MBA(Linker[AlignedLinks]):
             )
 
     def forward(self, words: Tensor, inputs: Inputs) -> AlignedLinks:
+        return self.link(words, inputs, lambda grid: self._choose(grid, inputs))
+
+    def link(
+        self, words: Tensor, inputs: Inputs, choose: Callable[[Tensor], tuple[Tensor, int]]
+    ) -> AlignedLinks:
+        """The forward pass. From the grid of mention scores, `choose` gives the cells to keep and
+        how many more to recover: an exported graph takes those numbers as inputs.
+        """
         dropped_out = self.dropout(words)
         heads, tails = self.head_aligner(dropped_out), self.tail_aligner(dropped_out)  # Eq. 1 to 3
         near = self._neighbours(heads), self._neighbours(tails)
         mention_grid = self._score_mentions(dropped_out, inputs, *near)  # Eq. 5 and 6
-        spans, recovered = self._prune(mention_grid, inputs, *near)
+        spans, recovered = self._with_recovered(mention_grid, *choose(mention_grid), *near)
 
         head_scores, tail_scores = heads.among(spans.heads), tails.among(spans.tails)
         contents = self._compare_contents(words, dropped_out, inputs, spans)
@@ -161,18 +169,23 @@ class MBA(Linker[AlignedLinks]):
         grid: Tensor = self.span_scorer(words, inputs.sentence_ids)
         if not self.singleton_weight or inputs.n_words == 1:
             return grid
-        last_words = tail_grid(len(words), self.max_width, words.device)
-        partners = heads.scores[:, :1] + rows(tails.scores[:, 0], last_words)
+        last_words = tail_grid(words.size(0), self.max_width, words.device)
+        partners = heads.scores[:, 0, None] + rows(tails.scores[:, 0], last_words)
         return grid + self.singleton_weight * partners
 
-    def _prune(
-        self, grid: Tensor, inputs: Inputs, heads: Neighbours, tails: Neighbours
+    def _choose(self, grid: Tensor, inputs: Inputs) -> tuple[Tensor, int]:
+        kept = prune(grid, inputs, max(self.min_spans, math.ceil(self.span_ratio * len(grid))))
+        return kept, math.ceil(self.recovery_ratio * len(grid)) if inputs.given is None else 0
+
+    def _with_recovered(
+        self, grid: Tensor, kept: Tensor, n_recovered: int, heads: Neighbours, tails: Neighbours
     ) -> tuple[Spans, Spans]:
         """All candidate mentions, and the recovered ones among them."""
-        kept = prune(grid, inputs, max(self.min_spans, math.ceil(self.span_ratio * len(grid))))
-        n_recovered = math.ceil(self.recovery_ratio * len(grid)) if inputs.given is None else 0
-        kept_spans = Spans.from_cells(kept, self.max_width)
-        recovered = recover_cells(grid, kept_spans, heads, tails, n_recovered)
+        recovered = kept[:0]
+        if self.recovery_ratio:
+            recovered = recover_cells(
+                grid, Spans.at(kept, self.max_width), heads, tails, n_recovered
+            )
         return (
             Spans.from_cells(torch.cat([kept, recovered]), self.max_width),
             Spans.from_cells(recovered, self.max_width),
@@ -194,7 +207,7 @@ class MBA(Linker[AlignedLinks]):
         one_way = mentions[:, None] + heads + tails
         scores = earlier_only(one_way + one_way.T)
         if self.distance_prior:
-            scores = scores + self.distance_prior(len(scores))
+            scores = scores + self.distance_prior(scores.size(0))
         if self.content_scorer and contents:
             scores = scores + self.content_scorer.coarse_scores(contents)
         return scores

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from spanlink.networks.tensors import BLOCK_FLOATS, N_BUCKETS, bucket, hidden_layers, rows
+from spanlink.networks.tensors import BLOCK_FLOATS, N_BUCKETS, blocks, bucket, hidden_layers, rows
 
 _INITIAL_FALL = 8.0
 
@@ -17,12 +17,12 @@ def span_distances(n_spans: int, device: torch.device) -> Tensor:
 
 
 def earlier_only(scores: Tensor) -> Tensor:
-    return scores.masked_fill(span_distances(len(scores), scores.device) <= 0, -math.inf)
+    return scores.masked_fill(span_distances(scores.size(0), scores.device) <= 0, -math.inf)
 
 
 def best_antecedents(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """The best scores of each row, and their columns, each [n_spans, n_antecedents]."""
-    return scores.topk(min(count, len(scores)), dim=1)
+    return scores.topk(torch.sym_min(count, scores.size(0)), dim=1)
 
 
 def nearest_antecedents(n_spans: int, count: int, device: torch.device) -> Tensor:
@@ -80,15 +80,15 @@ class PairScorer(nn.Module):
         as_span, as_antecedent = self.from_span(vectors), self.from_antecedent(vectors)
         # A wide weight matrix needs many rows at once to multiply at full speed.
         n_pairs = max(BLOCK_FLOATS / as_span.shape[1], vectors.shape[1])
-        block_size = len(vectors) if self.training else math.ceil(n_pairs / antecedents.shape[1])
+        is_whole = self.training or torch.compiler.is_exporting()
+        block_size = None if is_whole else math.ceil(n_pairs / antecedents.size(1))
 
-        blocks = []
-        for start in range(0, len(vectors), block_size):
-            block = slice(start, start + block_size)
+        scores = []
+        for block in blocks(vectors.size(0), block_size):
             hidden = self.from_features(features[block]) + as_span[block, None]
             hidden += rows(as_antecedent, antecedents[block])
             if self.from_product is not None:
                 products = vectors[block, None] * rows(vectors, antecedents[block])
                 hidden += self.from_product(products)
-            blocks.append(self.output(self.dropout(self.deeper(hidden.relu_()))).squeeze(2))
-        return torch.cat(blocks)
+            scores.append(self.output(self.dropout(self.deeper(hidden.relu_()))).squeeze(2))
+        return torch.cat(scores)

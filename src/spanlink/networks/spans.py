@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from spanlink.document import Span
 from spanlink.networks.inputs import Inputs
-from spanlink.networks.tensors import BLOCK_FLOATS, hidden_layers, rows
+from spanlink.networks.tensors import hidden_layers, rows
 from spanlink.pipeline.decoding import uncrossed
 
 _INITIAL_SCORE = -4.0  # few spans are mentions
@@ -52,7 +52,7 @@ def tail_grid(n_words: int, max_width: int, device: torch.device) -> Tensor:
 
 def span_mask(sentence_ids: Tensor, max_width: int) -> Tensor:
     """Which cells are spans: those that end within their sentence."""
-    tails = tail_grid(len(sentence_ids), max_width, sentence_ids.device)
+    tails = tail_grid(sentence_ids.size(0), max_width, sentence_ids.device)
     is_whole = tails - tails[:, :1] == torch.arange(max_width, device=tails.device)
     return is_whole & (sentence_ids[tails] == sentence_ids[:, None])
 
@@ -75,6 +75,9 @@ class Pooling(NamedTuple):
 
     def apply(self, vectors: Tensor) -> Tensor:
         """From [n_words, size] to [n_spans, size]."""
+        if torch.compiler.is_exporting():  # ONNX runs an embedding bag as a slow loop
+            spread = self.weights.new_zeros(self.words.size(0), vectors.size(0))
+            return spread.scatter_add(1, self.words, self.weights) @ vectors
         # In float32, since CUDA has no bfloat16 gradient for the weights of an embedding bag.
         return nn.functional.embedding_bag(
             self.words, vectors.float(), per_sample_weights=self.weights, mode="sum"
@@ -113,24 +116,32 @@ class SpanScorer(nn.Module):
         self, words: Tensor, sentence_ids: Tensor, embeddings: Tensor | None = None
     ) -> Tensor:
         """The grid of scores, with -inf in cells that are no span."""
-        tails = tail_grid(len(words), self.max_width, words.device)
+        tails = tail_grid(words.size(0), self.max_width, words.device)
         as_head, as_tail, as_inner = (p.contiguous() for p in self.from_words(words).chunk(3, 1))
         if embeddings is not None:
             as_inner = embeddings @ self.from_words.weight.chunk(3)[2].T
         importance = self.importance(words).squeeze(1)
-        widths = self.from_width(self.widths)  # [max_width, hidden_size]
         # Row w masks the words that lie beyond a span of w + 1 words.
         beyond = words.new_full((self.max_width, self.max_width), -math.inf).triu(1)
+        weights = (rows(importance, tails)[:, None] + beyond).softmax(dim=2)  # ψ
+        widths = self.from_width(self.widths)  # [max_width, hidden_size]
+        if self.training:  # a few large steps suit the backward pass
+            hidden = torch.baddbmm(rows(as_tail, tails), weights, rows(as_inner, tails))
+            grid = self._score(hidden.add_(as_head[:, None]).add_(widths)).squeeze(2)
+        else:  # one width at a time, so that the hidden states stay in the CPU's cache
+            last_shares = weights.flatten(1)[:, :: self.max_width + 1].split(1, dim=1)
+            pooled, columns = as_inner, []
+            for last, share, width in zip(tails.unbind(1), last_shares, widths, strict=True):
+                pooled = pooled + share * (as_inner.index_select(0, last) - pooled)
+                columns.append(
+                    self._score(pooled + as_tail.index_select(0, last) + as_head + width)
+                )
+            grid = torch.cat(columns, dim=1)
+        return grid.masked_fill(~span_mask(sentence_ids, self.max_width), -math.inf)
 
-        blocks = []
-        block_size = len(words) if self.training else math.ceil(BLOCK_FLOATS / widths.numel())
-        for start in range(0, len(words), block_size):
-            heads, windows = as_head[start : start + block_size], tails[start : start + block_size]
-            weights = (rows(importance, windows)[:, None] + beyond).softmax(dim=2)  # ψ
-            hidden = torch.baddbmm(rows(as_tail, windows), weights, rows(as_inner, windows))
-            hidden = hidden.add_(heads[:, None]).add_(widths).relu_()
-            blocks.append(self.output(self.dropout(self.deeper(hidden))).squeeze(2))
-        return torch.cat(blocks).masked_fill(~span_mask(sentence_ids, self.max_width), -math.inf)
+    def _score(self, first_layer: Tensor) -> Tensor:
+        scores: Tensor = self.output(self.dropout(self.deeper(first_layer.relu_())))
+        return scores
 
     def represent(self, words: Tensor, spans: Spans, embeddings: Tensor | None = None) -> Tensor:
         """[e_head; e_tail; pooled words; width] of a few spans, [n_spans, 3 * size + features]."""
@@ -152,7 +163,7 @@ def prune(grid: Tensor, inputs: Inputs, count: int, *, may_cross: bool = True) -
 
 def best_cells(grid: Tensor, count: int) -> Tensor:
     """The flat positions of the `count` best spans, best first."""
-    scores, cells = grid.detach().flatten().topk(min(count, grid.numel()))
+    scores, cells = grid.detach().flatten().topk(torch.sym_min(count, grid.numel()))
     return cells[scores != -math.inf]
 
 

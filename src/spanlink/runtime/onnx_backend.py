@@ -67,6 +67,7 @@ class OnnxBackend:
         self.max_width: int = spec.settings["max_width"]
         self._encoder = OnnxEncoder(folder, threads)
         self._head = open_session(folder / names.HEAD_GRAPH, threads)
+        self._input_names = [found.name for found in self._head.get_inputs()]
         try:
             tokenizer = Tokenizer.from_file(str(folder / names.TOKENIZER_FILE))
         except Exception as error:  # the library raises the base class
@@ -108,18 +109,20 @@ class OnnxBackend:
         genres, genre = self._spec.genres, passage.document.genre
         inputs = {
             "words": vectors,
-            "is_span": is_span,
             "may_keep": may_keep,
             "n_kept": np.array([n_kept], np.int64),
             "n_recovered": np.array([n_recovered], np.int64),
             "genre_id": np.array([genres.index(genre) + 1 if genre in genres else 0], np.int64),
-            "spelling_numbers": np.unique(passage.spelling_ids, return_inverse=True)[1],
             **{
                 f"{n}_ids": getattr(passage, f"{n}_ids")
                 for n in ("sentence", "segment", "speaker", "spelling")
             },
         }
-        heads, tails, mention_scores, antecedents, scores = self._head.run(None, inputs)
+        if "is_span" in self._input_names:  # as in the first graphs of format 3
+            numbers = np.unique(passage.spelling_ids, return_inverse=True)[1]
+            inputs |= {"is_span": is_span, "spelling_numbers": numbers}
+        read = {name: inputs[name] for name in self._input_names}
+        heads, tails, mention_scores, antecedents, scores = self._head.run(None, read)
         return ScoredSpans(
             spans=list(map(Span, heads.tolist(), (tails + 1).tolist())),
             mention_scores=mention_scores,

@@ -10,7 +10,7 @@ from spanlink.pipeline.steps import Pipeline
 from spanlink.store.model_folders import ModelFolder, open_model_folder
 from spanlink.store.spec import ClusteringSpec
 
-_GRAPHS_VERSION = 3  # raise it when cached graphs should be built anew
+_GRAPHS_VERSION = 4  # raise it when cached graphs should be built anew
 
 
 class OnnxModel:
