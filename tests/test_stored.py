@@ -8,6 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from spanlink import Resolver
 from spanlink.formats import read_documents
 from spanlink.inference import load_model
 from spanlink.training import MBAModule
@@ -23,7 +24,7 @@ SWEEPS = STORED.parent / "sweeps"
         *("v1/mba", "v1/c2f", "v1/scorer", "v1/static_scorer", "v1/heuristic"),
         *("v2/mba", "v2/e2e", "v2/e2e_md", "v2/c2f_rl", "v2/entity_equalization", "v2/corefqa"),
         *("v2/mba_weighted", "v2/e2e_md_weighted", "v2/corefqa_reader", "v3/mba"),
-        "v4/mba",
+        *("v4/mba", "v6/mba"),
     ],
 )
 def test_a_model_folder_predicts_as_it_did(name):
@@ -32,6 +33,21 @@ def test_a_model_folder_predicts_as_it_did(name):
     model = load_model(STORED.parent / name / "model")
     assert any(document.clusters for document in expected)
     assert [model.predict(document.with_clusters([])) for document in expected] == expected
+
+
+def test_stored_graphs_are_filled_and_predict_as_their_model_did():
+    shutil.copytree(STORED / "encoder", "encoder")
+    expected = read_documents(STORED.parent / "v6/mba/predictions/dev.jsonl")
+    resolver = Resolver.load(STORED.parent / "v6/mba/model", precision="int8")
+    assert [resolver(d).document.clusters for d in expected] == [d.clusters for d in expected]
+    assert len(list(Path("cache").rglob("weights.bin"))) == 1
+
+
+def test_a_checkpoint_loads_without_the_parent_that_its_run_started_from():
+    shutil.copytree(STORED / "encoder", "encoder")
+    expected = read_documents(STORED.parent / "v6/mba/predictions/dev.jsonl")
+    module = MBAModule.load_from_checkpoint(STORED.parent / "v6/mba/checkpoints/best.ckpt").eval()
+    assert [module.model.predict(d.with_clusters([])) for d in expected] == expected
 
 
 def test_a_run_folder_resumes_from_its_checkpoints(spanlink, tmp_path):
