@@ -65,8 +65,8 @@ def test_seeds_and_folds_get_folders_of_their_own_in_their_systems_wandb_group()
 def test_a_second_sweep_runs_only_the_job_that_crashed(spanlink, quick, monkeypatch):
     build = ClusteringModule.for_corpus.__func__
 
-    def crash_at_seed_0(cls, config, train):
-        return build(cls, config, train) if config["seed"] else 1 / 0
+    def crash_at_seed_0(cls, config, *others):
+        return build(cls, config, *others) if config["seed"] else 1 / 0
 
     with monkeypatch.context() as patch:
         patch.setattr(ClusteringModule, "for_corpus", classmethod(crash_at_seed_0))

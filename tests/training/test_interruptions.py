@@ -93,7 +93,7 @@ torch.set_num_threads(1)
 write, n_saves = pathlib.Path.write_bytes, 0
 def write_half_and_die(path, data):
     global n_saves
-    n_saves += "last-joint" in path.name
+    n_saves += "last-joint" in str(path)
     if n_saves == 3:
         write(path, data[:999])
         os.kill(os.getpid(), 9)

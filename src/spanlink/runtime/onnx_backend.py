@@ -26,7 +26,7 @@ from spanlink.store.spec import ClusteringSpec, GraphsSpec
 
 
 def read_graphs_spec(folder: Path) -> GraphsSpec:
-    """It raises unless every file that it names is whole."""
+    """Read an ONNX folder's `graphs.json`, and raise unless every file that it names is whole."""
     with reporting_to(stop, path := folder / names.GRAPHS_FILE), checking(""):
         spec = GraphsSpec.model_validate(read_json(path))
     for name, size in spec.sizes.items():
@@ -85,7 +85,7 @@ class OnnxBackend:
         return self._segmenter(document)
 
     def encode(self, segments: Sequence[Segment]) -> Floats:
-        """[n_words, size]"""
+        """Encode the words of consecutive segments, [n_words, size]."""
         return np.concatenate(list(map(self._word_vectors, segments)))
 
     def link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
@@ -105,6 +105,7 @@ class OnnxBackend:
                 replace(passage, given=None).select(np.zeros(2, int)),
             )
             is_span = may_keep = np.pad(is_span, ((0, 1), (0, 0)))
+            n_recovered = 0
 
         genres, genre = self._spec.genres, passage.document.genre
         inputs = {
