@@ -189,7 +189,10 @@ class Document:
 
     @property
     def marked_entities(self) -> Sequence[Sequence[Mention]] | None:
-        """Its CoNLL-U file's, with zeros, gaps and heads, unless its clusters have changed."""
+        """The entities of its CoNLL-U file, with zeros, gaps and heads.
+
+        None if it has no such file, or if its clusters have changed since.
+        """
         entities = self.treebank.entities if self.treebank else None
         return entities if entities and clusters_of(entities) == self.clusters else None
 
@@ -199,7 +202,7 @@ def clusters_of(entities: Iterable[Iterable[Mention]]) -> tuple[Cluster, ...]:
 
 
 def span_of(mention: Mention) -> Span | None:
-    """Its words up to any gap. A zero has none."""
+    """The span of a mention's words, up to any gap. None for a zero pronoun."""
     words = [node.word for node in mention.nodes if node.rank == WORD]
     n_joined = sum(word == words[0] + place for place, word in enumerate(words))
     return Span(words[0], words[0] + n_joined) if words else None

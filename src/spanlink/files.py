@@ -66,7 +66,7 @@ def read_marked_text(
 
 
 def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
-    """Each line without its end, in constant memory."""
+    """Yield each line with its number and without its end, in constant memory."""
     for number, line in marked_lines(path, encoding):
         if UNDECODED.search(line):
             raise undecoded(path, encoding, number)
@@ -151,7 +151,7 @@ def digest_of_file(path: Path) -> bytes:
 
 
 def parse_json(text: str, path: Path, line: int | None = None) -> Any:
-    """`line` is that of the text, if it is one line of its file."""
+    """Parse JSON or raise a FileError. `line` is the text's number, if it is one line of a file."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

@@ -83,7 +83,7 @@ def messages_on_stderr(package: str = "spanlink") -> Iterator[None]:
 
 @contextmanager
 def muted() -> Iterator[None]:
-    """For all but the first of several processes, which would each say the same."""
+    """Hide progress, for all but the first of several processes, which would each say the same."""
     was_quiet, console.quiet = console.quiet, True
     try:
         yield

@@ -31,7 +31,7 @@ class Treebank:
     entities: Sequence[Sequence[Mention]] | None = None
 
     def nodes_of(self, start: int, end: int) -> tuple[Node, ...]:
-        """Of a span of words, with the empty nodes between them."""
+        """The nodes of a span of words, with the empty nodes between them."""
         return tuple(self.nodes[self._places[Node(start)] : self._places[Node(end - 1)] + 1])
 
     def head_of(self, nodes: Sequence[Node]) -> Node | None:

@@ -137,7 +137,7 @@ def _unused_folder(config: Config) -> str:
 
 @contextmanager
 def _hydra_arguments(arguments: list[str]) -> Iterator[None]:
-    """Hydra reads `sys.argv`, and lets errors through only if a variable tells it to."""
+    """Give Hydra its arguments through `sys.argv`, and make it let errors through."""
     with (
         patch.object(sys, "argv", ["spanlink", *arguments]),
         patch.dict(os.environ, HYDRA_FULL_ERROR="1"),

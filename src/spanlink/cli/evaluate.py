@@ -84,7 +84,7 @@ def _open(arguments: Namespace) -> Predictor:
 
 
 def _read(arguments: Namespace, split: str, run: Path | None) -> list[Document]:
-    """The key. On its own corpus, a run keeps its `data.path` and its fold."""
+    """Read the labelled documents. On its own corpus, a run keeps its `data.path` and its fold."""
     names = [name for name in CORPORA if name not in ("files", "novels")]
     if arguments.fold is not None and arguments.data != "litbank":
         raise SpanlinkError("--fold is for litbank alone")

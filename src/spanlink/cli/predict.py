@@ -114,7 +114,7 @@ def _entities(arguments: Namespace) -> Names | None:
 
 
 def _options(arguments: Namespace) -> dict[str, Any]:
-    """Those of `Resolver.load`. Local workers share the cores out."""
+    """The arguments for `Resolver.load`. Local workers share the cores out."""
     return {
         "threshold": arguments.threshold,
         "singletons": arguments.singletons == "keep",
@@ -141,7 +141,7 @@ def _note_what_differs(arguments: Namespace, resolver: Resolver) -> None:
 
 
 def _write(results: Iterable[Result], output: Output, file: TextIO, skip: OnFault) -> int:
-    """Return how many were written."""
+    """Write the results in the output's format, and return how many were written."""
     if output.format == "html":
         documents = [result.document for result in results]
         page = html_page(documents)

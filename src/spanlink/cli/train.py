@@ -31,7 +31,10 @@ def _show(config: Config) -> None:
 
 
 def _train(config: Config, *, is_in_sweep: bool) -> float | None:
-    """Return the headline score on dev, unless another process of the run reports it."""
+    """Train one run.
+
+    Return the headline score on dev, unless another process of the run reports it.
+    """
     recorder = Recorder()
     check_run_outputs(config)
     # Imported once the config is known to be good, since torch is slow to load.

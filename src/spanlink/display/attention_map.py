@@ -11,7 +11,10 @@ from spanlink.writing import replacing
 
 
 def draw_head_accuracy(accuracy: Sequence[Sequence[float]], path: Path) -> None:
-    """`accuracy` is in percent, by layer and head. The best head gets a frame."""
+    """Draw each attention head's accuracy as a heat map.
+
+    `accuracy` is in percent, by layer and head. The best head gets a frame.
+    """
     values = np.array(accuracy)
     figure = Figure(figsize=(6.4, 5.2), layout="constrained")
     axes = figure.add_subplot(xlabel="Head", ylabel="Layer", title="Accuracy of each head on dev")

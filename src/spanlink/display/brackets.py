@@ -14,7 +14,9 @@ class Piece(NamedTuple):
 
 
 def pieces(document: Document, words: Span | None = None) -> Iterator[Piece]:
-    """The marks nest: a mention that crosses an earlier one closes and opens again around its end.
+    """Yield the document's text and the marks that open and close its mentions, in order.
+
+    The marks nest: a mention that crosses an earlier one closes and opens again around its end.
 
     The text is the document's own where it has one, and otherwise its words, between spaces.
     """
@@ -42,7 +44,7 @@ def pieces(document: Document, words: Span | None = None) -> Iterator[Piece]:
 
 
 def bracketed(document: Document, words: Span | None = None) -> str:
-    """Like `[Lena]1 lost [her]1 map`."""
+    """The text with its mentions in brackets, like `[Lena]1 lost [her]1 map`."""
     marks = {"open": "[", "close": "]{}"}
     return "".join(
         piece.text or marks.get(piece.kind, "").format(piece.entity)

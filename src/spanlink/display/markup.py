@@ -29,7 +29,10 @@ _ESCAPES: dict[str, Callable[[object], str]] = {"html": escape, "md": _markdown,
 
 
 def render(template: str, **values: Any) -> str:
-    """A template's ending tells its language. Values stand between << and >>."""
+    """Fill in a template.
+
+    A template's ending tells its language. Values stand between << and >>.
+    """
     return _environment(template.rpartition(".")[2]).get_template(template).render(**values)
 
 

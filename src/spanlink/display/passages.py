@@ -13,7 +13,7 @@ _COLOURS = ("red", "green", "blue", "magenta", "cyan", "yellow")
 
 
 def terminal_text(document: Document) -> Text:
-    """Like `[Lena]1 lost [her]1 map`, so that it reads without colour too."""
+    """The text in colour, with brackets as in `[her]1 map`, so that it reads without colour too."""
     text, styles = Text(), [""]
     for kind, content, entity in pieces(document):
         if kind == "open":

@@ -32,7 +32,10 @@ class FeatureCache:
         return self._folder is not None
 
     def open(self, root: Path, function: Key) -> None:
-        """`function` identifies what computes the features: its weights and settings."""
+        """Start to keep features under `root`.
+
+        `function` identifies what computes the features: its weights and settings.
+        """
         self._folder = root / f"{fingerprint(function)}-{_VERSION}"
 
     def fetch(self, key: Key, compute: Callable[[], Tensor]) -> Tensor:
@@ -52,7 +55,10 @@ class FeatureCache:
 
 
 def _at_full_precision(compute: Callable[[], Tensor]) -> Tensor:
-    """An entry must not depend on whether a mixed-precision step first asked for it."""
+    """Compute features with autocast off.
+
+    An entry must not depend on whether a mixed-precision step first asked for it.
+    """
     accelerator = torch.accelerator.current_accelerator() or torch.device("cpu")
     with (
         torch.no_grad(),

@@ -10,11 +10,14 @@ from torch.overrides import TorchFunctionMode
 
 
 def fast_linear_layers() -> AbstractContextManager[object]:
-    """torch's usual float32 kernels are MKL's, which run at half of oneDNN's speed on AMD."""
+    """A context in which linear layers run on oneDNN, where that is faster.
+
+    torch's usual float32 kernels are MKL's, which run at half of oneDNN's speed on AMD.
+    """
     if torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
         return nullcontext()
     is_amd = "AMD" in str(torch.cpu.get_capabilities().get("cpu_name"))
-    is_available = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    is_available = torch.backends.mkldnn.is_available()
     return OneDnnLinear() if is_amd and is_available else nullcontext()
 
 

@@ -100,7 +100,10 @@ def is_at_hand(name: str, revision: str | None) -> bool:
 
 
 def inferred_lower_case(name: str, revision: str | None = None) -> bool | None:
-    """False for a cased vocabulary whose files do not say so, which transformers would lower-case.
+    """The `lower_case` that a vocabulary implies, or None to leave that to its tokenizer.
+
+    It is False for a cased vocabulary whose files do not say so, which transformers would lower-
+    case.
 
     None for any other, whose own setting is right.
     """

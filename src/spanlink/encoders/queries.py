@@ -97,7 +97,10 @@ class QueryReader:
         return [tokens.cls_token_id, *before, *marked, *after, tokens.sep_token_id]
 
     def _read(self, rows: Sequence[_Row]) -> Tensor:
-        """[n_rows, n_wanted, size]. Rows of similar length share a batch."""
+        """Run the transformer on each row, for the states of its wanted subwords.
+
+        [n_rows, n_wanted, size]. Rows of similar length share a batch.
+        """
         lengths = [len(row.query) + len(row.context) for row in rows]
         limit = window_of(self._encoder.transformer, self._tokenizer)
         if max(lengths) > limit:

@@ -41,7 +41,7 @@ class CharacterCNN(nn.Module):
         )
 
     def forward(self, segment: Segment) -> Tensor:
-        """[n_words, size]"""
+        """Embed each word of a segment, [n_words, size]."""
         lengths = np.bincount(segment.subword_words).tolist()
         words = torch.split(torch.from_numpy(segment.subword_ids), lengths)
         # A fixed width, so that a word's vector does not depend on the longest word beside it.

@@ -49,10 +49,10 @@ class StaticVectors(nn.Module):
         return self.forward(document.words)
 
     def fill_cache(self, document: Document) -> None:
-        """Looking a word up is faster than any cache."""
+        """Cache nothing, since looking a word up is faster than any cache."""
 
     def forward(self, words: Sequence[str]) -> Tensor:
-        """[n_words, size]: each word as written, else in lower case, else zeros."""
+        """Look each word up as written, else in lower case, else give zeros; [n_words, size]."""
         found = [self._rows.get(word, self._rows.get(word.lower(), -1)) for word in words]
         rows = torch.tensor(found, device=self.table.device)
         return self.table[rows] * (rows >= 0)[:, None]

@@ -79,7 +79,10 @@ class TransformerEncoder(Encoder):
 
     @classmethod
     def from_pretrained(cls, settings: EncoderSettings, revision: str | None = None) -> Self:
-        """`revision` is a commit of the encoder's repository on the hub."""
+        """Load a pretrained transformer and its tokenizer.
+
+        `revision` is a commit of the encoder's repository on the hub.
+        """
         with loading("encoder", settings.name):
             config = AutoConfig.from_pretrained(
                 settings.name, revision=revision, trust_remote_code=False
@@ -140,7 +143,7 @@ class TransformerEncoder(Encoder):
             yield from batch
 
     def train(self, mode: bool = True) -> Self:
-        """Frozen layers never drop out, so that their output can be cached."""
+        """Set the mode. Frozen layers never drop out, so that their output can be cached."""
         super().train(mode)
         if self._n_frozen:
             self.transformer.train(False)
@@ -163,7 +166,7 @@ class TransformerEncoder(Encoder):
             self._frozen_states(_ids_of(segment).to(self.transformer.device))
 
     def forward(self, segments: Sequence[Segment]) -> Tensor:
-        """[n_words, size]"""
+        """Encode the words of consecutive segments, [n_words, size]."""
         states = self._subword_states(list(map(_ids_of, segments)))
         pooled = list(map(_POOLINGS[self.settings.pooling], states, segments))
         words: Tensor = self.standardiser(torch.cat(pooled))

@@ -49,7 +49,7 @@ class Name(NamedTuple):
 
 
 def without_aside(words: tuple[str, ...]) -> tuple[str, ...]:
-    """Without a final "'s". Of "Mrs Hale, who knew Tom", the name alone."""
+    """The words without a final "'s" or an aside: of "Mrs Hale, who knew Tom", the name alone."""
     end = next((n for n, word in enumerate(words) if word in (",", "who", "(")), 0)
     is_aside = end and "and" not in words[end : end + 4] and read_name(words[:end])
     has_clause = is_aside and all(word[:1].islower() for word in words[end + 1 : end + 2])

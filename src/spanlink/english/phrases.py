@@ -84,12 +84,12 @@ def _opens_aside(after: Sequence[str]) -> bool:
 
 
 def _is_list(words: Sequence[str]) -> bool:
-    """Like "Ida, Tom and Bo"."""
+    """Whether the words are a list, like "Ida, Tom and Bo"."""
     return "and" in words and all(w in ("and", "the") or w not in FUNCTION_WORDS for w in words)
 
 
 def _are_adjective_and_noun(comma: int, after: Sequence[str]) -> bool:
-    """As in "a tall, thin man"."""
+    """Whether an adjective and a noun follow the comma, as in "a tall, thin man"."""
     return comma <= 2 and len(after) > 1 and after[1].isalpha() and after[1] not in FUNCTION_WORDS
 
 

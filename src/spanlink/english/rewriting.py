@@ -29,7 +29,10 @@ class Rewriter:
         self._is_name: dict[Span, bool] = {}
 
     def slot(self, target: Span) -> Slot | None:
-        """None for a mention that always stays: all but pronouns, names and "the" with one noun."""
+        """The grammatical place that a mention's replacement must fit.
+
+        It is None for a mention that always stays: all but pronouns, names and "the" with one noun.
+        """
         words, document = self._words[slice(*target)], self._document
         if lexicon.mention_type(words) == "pronoun":
             return slot_of(document, target.start)
@@ -65,7 +68,10 @@ class Rewriter:
         return text + slot.ending
 
     def is_name(self, span: Span) -> bool:
-        """Not a lone word that owes its capital to its place in the sentence."""
+        """Whether the span is a proper name.
+
+        A lone word that is capitalised only because it opens a sentence is not.
+        """
         if span not in self._is_name:
             words = self._words[slice(*span)]
             is_common = len(words) == 1 and words[0].lower() in self._lower_case_words
@@ -112,7 +118,10 @@ class Rewriter:
         return bool(gender_of_word(words[0])) or is_noun(words[0].lower(), self._nouns)
 
     def _is_fuller(self, core: Span, target: Span) -> bool:
-        """A noun gives way only to an earlier name, and a name to a fuller form of itself."""
+        """Whether the source says more than the target that it would replace.
+
+        A noun gives way only to an earlier name, and a name to a fuller form of itself.
+        """
         words, old = self._words[slice(*core)], lexicon.without_clitic(self._words[slice(*target)])
         is_earlier = self._document.sentence_of(core.start) < self._document.sentence_of(
             target.start
@@ -124,7 +133,10 @@ class Rewriter:
         return is_plural(words) == is_plural(old)
 
     def _second_mention(self, core: Span, target: Span, owner: str | None) -> str | None:
-        """Definite, free of pronouns that would point elsewhere, and cased as within a sentence."""
+        """The source's words as a later mention would put them, or None if there is no such form.
+
+        They are definite, free of pronouns that would point elsewhere, and cased as in a sentence.
+        """
         first, *others = self._words[slice(*core)]
         first, text = (
             self._escaped_like(core, own) for own in (first, self._document.spelled(core))

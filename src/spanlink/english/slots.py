@@ -36,7 +36,7 @@ class Slot(NamedTuple):
 
 
 def slot_of(document: Document, position: int) -> Slot | None:
-    """None if the pronoun must stay."""
+    """The grammatical place of the pronoun at `position`, or None if it must stay."""
 
     def word(offset: int) -> str:
         is_inside = 0 <= position + offset < len(document.words)

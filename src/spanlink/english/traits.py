@@ -65,7 +65,10 @@ def _of_words(words: Sequence[str]) -> Iterator[Trait]:
 
 
 def _of_name(name: Name, family: Collection[str]) -> Iterator[Trait]:
-    """`family` are the given names that the text has with this surname."""
+    """Yield the traits that a name tells.
+
+    `family` are the given names that the text has with this surname.
+    """
     if ranks := RANKS.intersection(name.titles):
         yield trait("rank", *ranks)
     if not name.parts:

@@ -105,7 +105,10 @@ class _Emptier:
 
 
 def _pretrained_keys(file: Path, weights: list[str], prefix: str) -> list[str]:
-    """A pretrained file has a prefix such as `roberta.` if it holds a language model's head too."""
+    """The key of each weight in the pretrained file.
+
+    A pretrained file has a prefix such as `roberta.` if it holds a language model's head too.
+    """
     with safe_open(file, "np") as opened:
         known = set(opened.keys())
     own = (name.removeprefix(_TRANSFORMER) for name in weights)

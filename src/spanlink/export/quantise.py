@@ -73,7 +73,9 @@ def export_encoder(
     max_length: int,
     largest_step: int | None,
 ) -> None:
-    """`samples` are segments of ordinary text, which show each activation's range.
+    """Write the transformer as an ONNX graph in int8.
+
+    `samples` are segments of ordinary text, which show each activation's range.
 
     Without a `largest_step`, the graph stays in float32.
     """

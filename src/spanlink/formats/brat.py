@@ -74,7 +74,7 @@ def _as_labelled(text: str, listed: _Listed, path: Path) -> str:
 
 
 def _joined(pieces: list[Span], text: str) -> Span:
-    """brat breaks a mention at each line's end."""
+    """Join the pieces of a mention, which brat breaks at each line's end."""
     end = pieces[0].end
     for piece in pieces[1:]:
         end = end if text[end : piece.start].strip() else piece.end

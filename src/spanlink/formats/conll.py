@@ -72,7 +72,7 @@ def _read_block(lines: Lines, path: Path, default_id: str) -> Iterator[Document]
 
 
 def _is_comment(columns: list[str], layout: str | None) -> bool:
-    """With two columns, a row may begin with a word like "#ad"."""
+    """Whether a line is a comment. With two columns, a row may begin with a word like "#ad"."""
     is_row = len(columns) == 2 and layout in (None, _BARE) and _COREFERENCE.fullmatch(columns[1])
     return columns[0].startswith("#") and not is_row
 
@@ -86,7 +86,7 @@ def _first_layout(columns: list[str]) -> str:
 
 
 def _split(line: str) -> list[str]:
-    """Only tabs and plain spaces part columns: a word may hold a no-break space."""
+    """Split a row at tabs and plain spaces only, since a word may hold a no-break space."""
     content = line.strip(" \t")
     if "\t" not in content:
         return re.split(" +", content)
@@ -134,7 +134,10 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _header(document: Document) -> str:
-    """The source's own, since the Perl scorer pairs documents by the very text of this line."""
+    """The document's `#begin document` line.
+
+    It is the source's own if possible, since the Perl scorer pairs documents by its very text.
+    """
     own = _BEGIN.fullmatch(document.header.strip(" \t"))
     if own and ((own["id"] or own["bare_id"]), int(own["part"] or 0)) == (
         document.id,

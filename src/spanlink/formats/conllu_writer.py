@@ -38,7 +38,7 @@ def lines_of(document: Document, number: int) -> list[str]:
 
 
 def _own_lines(document: Document) -> list[str]:
-    """Those of its source, unless more than its clusters has changed since."""
+    """The lines of the document's source file, unless more than its clusters has changed since."""
     lines = list(document.treebank.lines) if document.treebank else []
     fields = list(document.treebank.fields) if document.treebank else []
     for read in read_document(list(enumerate(lines)), Path(document.id), document.id, fields):
@@ -119,7 +119,10 @@ def _with_entity(misc: str, brackets: str) -> str:
 
 
 def _head_number(document: Document, span: Span) -> int:
-    """Among the mention's nodes, from 1. Without a tree, it is a guess that suits English."""
+    """The place of a mention's head among its nodes, from 1.
+
+    Without a tree, it is a guess that suits English.
+    """
     guess = Node(span.start + head_position(document.words[slice(*span)]))
     if not (treebank := document.treebank):
         return guess.word - span.start + 1

@@ -17,7 +17,10 @@ _LIKE_CLUSTERS = re.compile("cluster|coref|chain", re.IGNORECASE)
 
 
 def in_our_layout(record: Record, reading: Reading) -> list[Record]:
-    """One record for each part. Keys that were read under another name are left out."""
+    """Convert another tool's record into spanlink's layout.
+
+    It gives one record for each part. Keys that were read under another name are left out.
+    """
     if reading.is_response and PREDICTED in record:
         record = _without(record, PREDICTED, "mention_clusters", "span_clusters") | {
             "clusters": record[PREDICTED]
@@ -75,7 +78,10 @@ def _from_messages(record: Record) -> list[Record]:
 
 
 def _from_preco(record: Record) -> list[Record]:
-    """A mention is [sentence, start, end). A sentence of one blank stands between paragraphs."""
+    """Convert a record of PreCo.
+
+    A mention is [sentence, start, end). A sentence of one blank stands between paragraphs.
+    """
     sentences: list[Any] = [
         words if "".join(words).strip() else [] for words in record["sentences"]
     ]
@@ -88,7 +94,10 @@ def _from_preco(record: Record) -> list[Record]:
 
 
 def _from_wl_coref(record: Record) -> list[Record]:
-    """Its spans leave out their ends. `span_clusters` are its predictions, or a head file's key."""
+    """Convert a record of wl-coref.
+
+    Its spans leave out their ends. `span_clusters` are its predictions, or a head file's key.
+    """
     read = ("cased_words", "sent_id", "document_id", "part_id", "speaker", "span_clusters")
     words, clusters = (
         record["cased_words"],
@@ -105,7 +114,10 @@ def _from_wl_coref(record: Record) -> list[Record]:
 
 
 def _from_hugging_face(record: Record) -> list[Record]:
-    """Each sentence has its `coref_spans`, as [entity, first, last], numbered anew in each part."""
+    """Convert a record of Hugging Face's OntoNotes.
+
+    Each sentence has its `coref_spans`, as [entity, first, last], numbered anew in each part.
+    """
     parts = []
     for part, run in groupby(record["sentences"], key=lambda sentence: sentence.get("part_id", 0)):
         sentences, speakers, clusters = [], list[Any](), defaultdict(list)
@@ -123,7 +135,10 @@ def _from_hugging_face(record: Record) -> list[Record]:
 
 
 def _from_subwords(record: Record) -> list[Record]:
-    """Its `sentences` are segments of pieces, which `clusters` and `speakers` count."""
+    """Convert a record that counts in BERT's subwords.
+
+    Its `sentences` are segments of pieces, which `clusters` and `speakers` count.
+    """
     pieces = [piece for segment in record["sentences"] for piece in segment]
     opens = (piece not in _SPECIAL_PIECES and not piece.startswith("##") for piece in pieces)
     word_of = record.get("subtoken_map") or [max(0, count - 1) for count in accumulate(opens)]

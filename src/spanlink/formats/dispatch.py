@@ -102,7 +102,10 @@ def ending_of(path: Path) -> str:
 
 
 def format_in(path: Path, reading: Reading) -> Format:
-    """CoNLL-U comes under CoNLL's endings too, and WebAnno's files under GAP's."""
+    """The format of a file, from its ending and its first lines.
+
+    CoNLL-U comes under CoNLL's endings too, and WebAnno's files under GAP's.
+    """
     if (named := _named_format(path)) is not _CONLL and ending_of(path) != ".tsv":
         return named
     if not path.is_file():  # a pipe can be read only once

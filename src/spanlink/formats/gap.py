@@ -117,7 +117,7 @@ def _label(row: Mapping[str, str], column: str) -> bool:
 
 
 def _probability(cell: str) -> float | None:
-    """Of a number from 0 to 1, TRUE or FALSE."""
+    """The probability in a cell that holds a number from 0 to 1, TRUE or FALSE."""
     try:
         value = (
             _TRUTH[word]
@@ -150,7 +150,10 @@ class Answers(NamedTuple):
 
 
 def read_answers(path: Path, reading: Reading) -> Answers:
-    """An id's first row counts. Probabilities give the likeliest of A, B and neither as labels."""
+    """Read a table of answers to GAP.
+
+    An id's first row counts. Probabilities give the likeliest of A, B and neither as labels.
+    """
     answers = Answers({}, {})
     for number, cells in read_table(path, _ANSWER_HEADERS, reading, may_lack_header=True):
         row = {name.lower(): as_written(cell).strip() for name, cell in cells.items()}

@@ -35,7 +35,7 @@ def read_lines(path: Path, reading: Reading, stream: IO[bytes] | None = None) ->
 
 
 def read_whole(path: Path, reading: Reading) -> Records:
-    """One record, a list of them, or one conversation. Some .json files are JSON Lines."""
+    """Read a .json file: one record, a list of them, one conversation, or JSON Lines."""
     if _has_a_record_a_line(path, reading):
         yield from read_lines(path, reading)
         return

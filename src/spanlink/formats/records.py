@@ -153,7 +153,7 @@ def read_turns(value: object) -> Iterator[tuple[str, str]]:
 
 
 def _speakers(value: object) -> tuple[str, ...]:
-    """One for each word, in one list or in a list for each sentence."""
+    """Read each word's speaker, from one list or from a list for each sentence."""
     groups = (item if isinstance(item, list) else [item] for item in _list(value, "speakers"))
     return tuple("" if name in (None, "-") else str(name) for name in chain(*groups))
 

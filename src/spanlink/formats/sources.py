@@ -55,7 +55,7 @@ class Request(NamedTuple):
 
 
 def files_in(paths: Sequence[Path], reading: Reading) -> list[Path]:
-    """With each folder's files in its place."""
+    """The files to read: the paths, with each folder's files in its place."""
     endings = (*_TEXTS, *_PAGES) if reading.is_prose else _TEXTS
     if reading.text_field:
         endings = (*RECORD_READERS, *_TABLES)

@@ -181,7 +181,7 @@ def _reader(
 
 
 def format_row(cells: Iterable[str], delimiter: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    """One line of a table. An apostrophe keeps a spreadsheet from running a cell as a formula."""
     line = io.StringIO()
     safe = (f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
     csv.writer(line, delimiter=delimiter, lineterminator="").writerow(safe)
@@ -189,5 +189,5 @@ def format_row(cells: Iterable[str], delimiter: str) -> str:
 
 
 def as_written(cell: str) -> str:
-    """Without the apostrophe that `format_row` adds."""
+    """The cell without the apostrophe that `format_row` adds."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

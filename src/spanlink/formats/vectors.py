@@ -11,7 +11,10 @@ from spanlink.files import numbered_lines
 
 
 def read_vectors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """The first line fixes the size, so later words may hold spaces, as some of GloVe's do."""
+    """Yield each word of a vector file with its vector.
+
+    The first line fixes the size, so later words may hold spaces, as some of GloVe's do.
+    """
     size = 0
     for number, line in numbered_lines(path):
         cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]

@@ -91,7 +91,7 @@ def _extend(mentions: dict[Hashable, Span], name: Hashable, word: int) -> None:
 
 
 def _of_chains(layer: _Layer, rows: list[_Row]) -> tuple[dict[Hashable, Span], list[Relation]]:
-    """Each mention's words carry `relation->CHAIN-LINK`."""
+    """Read a chain layer, in which each mention's words carry `relation->CHAIN-LINK`."""
     mentions: dict[Hashable, Span] = {}
     chains: dict[str, list[Hashable]] = {}
     for row in rows:
@@ -105,7 +105,9 @@ def _of_chains(layer: _Layer, rows: list[_Row]) -> tuple[dict[Hashable, Span], l
 def _of_relations(
     layer: _Layer, layers: list[_Layer], rows: list[_Row], path: Path
 ) -> tuple[dict[Hashable, Span], list[Relation]]:
-    """A mention goes by its number, or by its token if it is alone there.
+    """Read a layer of relations between mentions.
+
+    A mention goes by its number, or by its token if it is alone there.
 
     A relation stands at its target, and names its source as TOKEN[SOURCE_TARGET].
     """

@@ -48,7 +48,7 @@ class _Worker(_WithoutPages, Worker):
 
 @contextmanager
 def connecting(address: str | None, n_workers: int) -> Iterator[Client]:
-    """To the scheduler at `address`, or else to new workers that listen on loopback alone."""
+    """Connect to the scheduler at `address`, or else to new workers on loopback alone."""
     with ExitStack() as stack:
         try:
             target = address or stack.enter_context(_local_cluster(n_workers))
@@ -82,7 +82,9 @@ def _local_cluster(n_workers: int) -> Iterator[SpecCluster]:
 
 
 def run_on(client: Client, job: Job, shards: Iterator[Shard]) -> Iterator[Done]:
-    """In any order. Only a few shards are under way, so memory does not grow with the corpus.
+    """Run the job on each shard, and yield the results in any order.
+
+    Only a few shards are under way, so memory does not grow with the corpus.
 
     Dask gives a dead worker's shards to another, and tries a shard that fails again.
     """

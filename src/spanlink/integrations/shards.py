@@ -70,7 +70,7 @@ def _resolver(model: str, model_hash: str, options: tuple[tuple[str, Any], ...])
 
 
 def in_shards(requests: Iterable[Request], max_records: int) -> Iterator[Shard]:
-    """The same input always gives the same shards."""
+    """Group the requests into shards. The same input always gives the same shards."""
     shard, size = Shard(0, []), 0
     for request in requests:
         shard.requests.append(request)

@@ -25,7 +25,7 @@ class TorchBackend:
 
     @torch.inference_mode()
     def encode(self, segments: Sequence[Segment]) -> Floats:
-        """[n_words, 1 or 2, size]: states, then any embeddings."""
+        """Encode the words as [n_words, 1 or 2, size]: their states, then any embeddings."""
         return torch.stack(self._encoder.encode(segments), dim=1).float().numpy(force=True)
 
     @torch.inference_mode()

@@ -21,7 +21,7 @@ def write_weights(weights: Mapping[str, Tensor], path: Path) -> None:
 
 
 def read_weights(path: Path) -> dict[str, Tensor]:
-    """The file is mapped, so a weight takes memory only once it is used."""
+    """Read a safetensors file. It is mapped, so a weight takes memory only once it is used."""
     try:
         return load_file(path)
     except (SafetensorError, OSError) as error:

@@ -90,7 +90,7 @@ class Aligner(nn.Module):
         return Alignment(states, scaled @ self.compatibility.T, priors)
 
     def refine(self, alignment: Alignment) -> Tensor:
-        """Eq. 3"""
+        """Update each word's state from its best-aligned words (Eq. 3)."""
         states, neighbours = alignment.states, alignment.neighbours(self.n_neighbours)
         weights = neighbours.scores.softmax(dim=1)  # α
         gathered = (weights[:, :, None] * rows(states, neighbours.words)).sum(dim=1)

@@ -97,7 +97,7 @@ class C2F(Linker[Links]):
     def score_pairs(
         self, vectors: Tensor, antecedents: Tensor, features: Tensor, coarse_scores: Tensor
     ) -> Tensor:
-        """`depth` passes over the candidates, [n_spans, n_antecedents]."""
+        """Score the candidates in `depth` passes, [n_spans, n_antecedents]."""
         scores: Tensor = coarse_scores + self.pair_scorer(vectors, antecedents, features)
         for _ in range(self.depth - 1):
             vectors = self.refine(vectors, antecedents, scores)

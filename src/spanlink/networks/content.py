@@ -40,7 +40,10 @@ class ContentScorer(nn.Module):
         )
 
     def forward(self, words: Tensor, dropped_out: Tensor, inputs: Inputs, spans: Spans) -> Contents:
-        """Cosines are taken of `words`, since dropout would lower them in training alone."""
+        """Measure how alike the contents of each two spans are.
+
+        Cosines are taken of `words`, since dropout would lower them in training alone.
+        """
         importance = (dropped_out @ self.importance[:, None]).squeeze(1)
         pooling = Pooling.over(spans, importance, self.max_width)
         shared = _shared_weight(inputs.spelling_ids[pooling.words], pooling.weights)
@@ -52,7 +55,7 @@ class ContentScorer(nn.Module):
         return Contents(self.project(pooled), likeness)  # the same without dropout, and less work
 
     def coarse_scores(self, contents: Contents) -> Tensor:
-        """[n_spans, n_spans]"""
+        """What likeness adds to the coarse score of each pair of spans, [n_spans, n_spans]."""
         return (self.weights[None] @ contents.likeness.flatten(1)).view_as(contents.likeness[0])
 
     def rescore(

@@ -55,7 +55,7 @@ class EndsScorer(nn.Module):
         return scores.squeeze(-1).float()
 
     def grid(self, words: Tensor, max_width: int) -> Tensor:
-        """From [..., n_words, size] to [..., n_words, max_width]."""
+        """Score each start with each end: [..., n_words, size] to [..., n_words, max_width]."""
         tails = tail_grid(words.shape[-2], max_width, words.device)
         ends = self.from_end(words).index_select(-2, tails.flatten()).unflatten(-2, tails.shape)
         scores: Tensor = self.output(self.from_start(words).unsqueeze(-2) + ends)
@@ -222,7 +222,7 @@ class CorefQA(Linker[AnsweredLinks]):
 
 
 def proposal_loss(links: AnsweredLinks, entities: Tensor) -> Tensor:
-    """The start, the end and the pair of each span are three binary decisions."""
+    """The loss of proposing mentions, with three binary decisions a span: start, end and pair."""
     heads, widths = entities.nonzero().T
     is_end = torch.zeros_like(links.end_scores, dtype=torch.bool)
     is_end[heads, 0] = is_end[heads + widths, 1] = True

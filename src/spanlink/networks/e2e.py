@@ -104,7 +104,7 @@ class BiaffineScorer(nn.Module):
         self.from_features = nn.Linear(features_size, 1, bias=False)
 
     def forward(self, vectors: Tensor, antecedents: Tensor, features: Tensor) -> Tensor:
-        """[n_spans, n_antecedents]"""
+        """Score each span with each of its candidates, [n_spans, n_antecedents]."""
         anaphors, candidates = self.as_anaphor(vectors), self.as_antecedent(vectors)
         # U is stored √size times too large, which steadies Adam's steps.
         queries = self.compatibility(anaphors) / math.sqrt(anaphors.shape[1])

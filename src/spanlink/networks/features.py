@@ -56,7 +56,7 @@ class PairFeatures(nn.Module):
             nn.init.zeros_(self.tables["genre"])
 
     def forward(self, inputs: Inputs, spans: Spans, antecedents: Tensor) -> Tensor:
-        """[n_spans, n_antecedents, size]"""
+        """Embed the features of each span with each candidate, [n_spans, n_antecedents, size]."""
         embedded = [
             rows(self.tables[name], feature(inputs, spans, antecedents).long())
             for name, feature in self._features.items()

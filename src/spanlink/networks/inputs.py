@@ -39,7 +39,7 @@ class Inputs:
     def of(
         cls, passage: Passage, genres: Sequence[str], device: torch.device | None = None
     ) -> Self:
-        """`genres` are those that training saw."""
+        """The tensors of a passage. `genres` are those that training saw."""
         genre, given = passage.document.genre, passage.given
         return cls(
             sentence_ids=torch.as_tensor(passage.sentence_ids, device=device),

@@ -19,7 +19,7 @@ def invariance_loss(first: Links, second: Links) -> Tensor:
 
 
 def _of_all_pairs(links: Links) -> Tensor:
-    """[n_spans, n_spans], with -inf for those that are no candidates."""
+    """The score of each pair of spans, [n_spans, n_spans]; -inf for a pair that is no candidate."""
     scores = links.scores.float()
     pairs = scores.new_full((len(scores), len(scores)), -math.inf)
     return pairs.scatter_reduce(1, links.antecedents, scores, "amax")

@@ -248,7 +248,9 @@ def alignment_loss(links: AlignedLinks, entities: Tensor) -> Tensor:
 
 
 def boundary_loss(links: AlignedLinks, entities: Tensor) -> Tensor:
-    """A loss for each side, since in Eq. 4 the tails can make up for heads that align badly.
+    """The alignment loss of heads and of tails, each on its own.
+
+    In Eq. 4, the tails can make up for heads that align badly.
 
     The first word of each mention and of each candidate picks another word, or the dummy. Right is
     a word that opens a mention of the same entity, if there is one. Likewise for last words.

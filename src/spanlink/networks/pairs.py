@@ -76,7 +76,7 @@ class PairScorer(nn.Module):
         self.output = nn.Linear(hidden_size, 1)
 
     def forward(self, vectors: Tensor, antecedents: Tensor, features: Tensor) -> Tensor:
-        """[n_spans, n_antecedents]"""
+        """Score each span with each of its candidates, [n_spans, n_antecedents]."""
         as_span, as_antecedent = self.from_span(vectors), self.from_antecedent(vectors)
         # A wide weight matrix needs many rows at once to multiply at full speed.
         n_pairs = max(BLOCK_FLOATS / as_span.shape[1], vectors.shape[1])

@@ -27,7 +27,7 @@ class QueryFeatures(nn.Module):
             self.output.bias.zero_()[:N_BUCKETS] = torch.linspace(0, -4, N_BUCKETS)
 
     def forward(self, words: Tensor, inputs: Inputs, queries: Spans) -> Tensor:
-        """[n_queries, n_words * max_width]"""
+        """Score each span as the answer to each query, [n_queries, n_words * max_width]."""
         ends = torch.cat([rows(words, queries.heads), rows(words, queries.tails)], dim=1)
         weights = self.output(self.hidden(ends).relu()).float()
         for_words, for_sentences, for_bits = weights.split(_N_CATEGORIES, dim=1)

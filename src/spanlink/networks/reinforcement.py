@@ -33,17 +33,17 @@ class ReinforcedC2F(C2F):
         policy = policy_of(links)
         choices = torch.multinomial(policy.probs, self.n_trajectories, replacement=True).T
         gains = rewards(links, entities, choices)
-        log_likelihoods: Tensor = policy.log_prob(choices).sum(dim=1)  # type: ignore[no-untyped-call]
+        log_likelihoods: Tensor = policy.log_prob(choices).sum(dim=1)
         return -((gains - gains.mean()) * log_likelihoods).mean()
 
 
 def policy_of(links: Links) -> Categorical:
-    """Over each span's choices: 0 is the dummy."""
+    """The distribution over each span's antecedents, in which 0 is the dummy."""
     return Categorical(logits=with_dummy(links.scores.float()), validate_args=False)
 
 
 def entropy_loss(links: Links, _: Tensor) -> Tensor:
-    entropies: Tensor = policy_of(links).entropy()  # type: ignore[no-untyped-call]
+    entropies: Tensor = policy_of(links).entropy()
     return -entropies.sum()
 
 

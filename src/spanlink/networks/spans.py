@@ -26,12 +26,12 @@ class Spans(NamedTuple):
 
     @classmethod
     def at(cls, cells: Tensor, max_width: int) -> "Spans":
-        """From positions in the flattened grid."""
+        """The spans at some positions of the flattened grid."""
         return cls(cells // max_width, cells // max_width + cells % max_width)
 
     @classmethod
     def from_cells(cls, cells: Tensor, max_width: int) -> "Spans":
-        """From positions in the flattened grid, sorted into text order."""
+        """The spans at some positions of the flattened grid, sorted into text order."""
         return cls.at(cells.sort().values, max_width)
 
     def as_list(self) -> list[Span]:
@@ -65,7 +65,7 @@ class Pooling(NamedTuple):
 
     @classmethod
     def over(cls, spans: Spans, importance: Tensor, max_width: int) -> "Pooling":
-        """The weights are a softmax, within each span, of each word's `importance`."""
+        """Weigh each span's words by a softmax, within the span, of their `importance`."""
         words = spans.heads[:, None] + torch.arange(max_width, device=importance.device)
         is_beyond = words > spans.tails[:, None]
         words = words.minimum(spans.tails[:, None])
@@ -74,7 +74,7 @@ class Pooling(NamedTuple):
         )
 
     def apply(self, vectors: Tensor) -> Tensor:
-        """From [n_words, size] to [n_spans, size]."""
+        """Pool word vectors into span vectors: from [n_words, size] to [n_spans, size]."""
         if torch.compiler.is_exporting():  # ONNX runs an embedding bag as a slow loop
             spread = self.weights.new_zeros(self.words.size(0), vectors.size(0))
             return spread.scatter_add(1, self.words, self.weights) @ vectors

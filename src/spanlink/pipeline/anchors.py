@@ -31,7 +31,7 @@ class NameAnchors:
 
     @property
     def choices(self) -> list[Choice]:
-        """Those of all windows, each from the window in which its span was new."""
+        """The choices of all windows, each from the window in which its span was new."""
         return sorted(self._choices.values(), key=lambda choice: choice.span)
 
     def add_window(self, new_words: Span, choices: Sequence[Choice]) -> None:
@@ -81,7 +81,10 @@ class NameAnchors:
         members = {name: [name] for name in self._windows_of}
 
         def precedence(pair: tuple[Name, Name]) -> tuple[bool, int, int]:
-            """A short name that two people share goes to the first for whom it is used."""
+            """The order in which pairs of names are joined, as a key to sort by.
+
+            A short name that two people share goes to the first for whom it is used.
+            """
             windows = self._together[pair]
             return set(pair[0]).isdisjoint(pair[1]), min(windows), -len(windows)
 

@@ -32,7 +32,7 @@ class ScoredSpans:
         return probabilities
 
     def with_link_bias(self, bias: float) -> Self:
-        """Above 0, more spans prefer an antecedent to the dummy."""
+        """A copy with `bias` added to each link. Above 0, more spans prefer one to the dummy."""
         return replace(self, scores=self.scores + np.float32(bias))
 
 

@@ -23,7 +23,9 @@ class Verdict(NamedTuple):
 
 
 def judge(pipeline: Pipeline, keys: Sequence[Document]) -> Iterator[Verdict]:
-    """A linked mention is right if the key joins it with an earlier one of its entity.
+    """Yield the score of each mention that the pipeline predicts, and whether it is right.
+
+    A linked mention is right if the key joins it with an earlier one of its entity.
 
     Any other is right if the key has it.
     """
@@ -53,7 +55,7 @@ def fit_calibration(pipeline: Pipeline, dev: Sequence[Document]) -> Calibration:
 
 
 def _fit(verdicts: Sequence[Verdict]) -> tuple[float, float]:
-    """A slope and an offset. Little data leaves them near 1 and 0."""
+    """Fit a slope and an offset to the logits. Little data leaves them near 1 and 0."""
     from scipy.optimize import minimize
 
     logits = np.array([logit(verdict.score) for verdict in verdicts])

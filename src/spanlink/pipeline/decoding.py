@@ -49,7 +49,7 @@ Entity = dict[Span, Evidence]  # its mentions, in text order
 
 
 def choose(scored: ScoredSpans) -> list[Choice]:
-    """One for each kept span, in text order."""
+    """Each kept span's likeliest antecedents, in text order."""
     spans, probabilities = scored.spans, scored.probabilities()
     order = np.argsort(-scored.scores, axis=1, kind="stable")
     ranked = np.take_along_axis(probabilities[:, 1:], order, axis=1)
@@ -129,7 +129,7 @@ def _within_entity(choice: Choice, entity_of: Mapping[Span, Span]) -> dict[Span,
 
 
 def _without_crossing(choices: Iterable[Choice]) -> list[Choice]:
-    """In text order. Of two crossing mentions, the likelier stays."""
+    """The choices in text order, with only the likelier of any two whose mentions cross."""
     ranked = sorted(choices, key=lambda choice: (-choice.mention_score, choice.span))
     ranks = uncrossed((choice.span.start, choice.span.end - 1) for choice in ranked)
     return sorted((ranked[rank] for rank in ranks), key=lambda choice: choice.span)

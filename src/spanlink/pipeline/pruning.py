@@ -9,7 +9,10 @@ from spanlink.pipeline.windows import Window
 
 
 def count_kept(key: Document, window: Window) -> Counter[str]:
-    """Count among the window's new words, so that each span counts once in a long text."""
+    """Count the gold mentions that pruning kept in a window.
+
+    Only its new words count, so that each span counts once in a long text.
+    """
     entity_of = {span: n for n, cluster in enumerate(key.clusters, start=1) for span in cluster}
     placed, scored = window.spans, window.scored
     entities = np.array([entity_of.get(span, 0) if span else 0 for span in placed], np.int64)

@@ -32,7 +32,10 @@ def english_constraints(
 def _add_turns(
     constraints: Constraints, document: Document, quoted: Collection[int], is_long: bool
 ) -> None:
-    """Each "I" is its speaker. Between two speakers, "you" is the other, or no one."""
+    """Add the constraints that follow from who speaks.
+
+    Each "I" is its speaker. Between two speakers, "you" is the other, or no one.
+    """
     labels, own, addressed = (defaultdict[str, list[Span]](list) for _ in range(3))
     for speaker, words in _turns(document):
         labels[speaker] += filter(None, [document.label_at(words.start)])
@@ -60,7 +63,7 @@ def _turns(document: Document) -> Iterator[tuple[str, Span]]:
 
 
 def _pronouns(document: Document, words: Span, forms: frozenset[str]) -> Iterator[Span]:
-    """Not the "I" of "Henry I", nor the "mine" of "a mine"."""
+    """Yield the pronouns of some forms; not the "I" of "Henry I", nor the "mine" of "a mine"."""
     for word in range(*words):
         if (form := document.words[word].lower()) in forms and form != "mine":
             is_early = word - max(words.start, document.sentence_around(word).start) < 2

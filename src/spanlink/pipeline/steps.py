@@ -152,7 +152,10 @@ class Pipeline:
 
 
 def _without_verbatim(document: Document, entities: Sequence[Entity], least: int) -> list[Entity]:
-    """Code and addresses go only now, so that no "it" was pushed to another antecedent."""
+    """The entities without their mentions in code and addresses.
+
+    They go only after linking, so that no "it" is pushed to another antecedent.
+    """
 
     def is_prose(span: Span) -> bool:
         characters = document.characters_of(span)

@@ -25,7 +25,7 @@ class Vocabulary(NamedTuple):
 
 
 def _split_by_tokenizers(tokenizer: "Tokenizer", strings: list[str]) -> list[list[int]]:
-    """One at a time, since a batch would start a pool of threads."""
+    """Each string's subword ids. They go one at a time, since a batch starts a pool of threads."""
     return [tokenizer.encode(string, add_special_tokens=False).ids for string in strings]
 
 

@@ -103,7 +103,10 @@ def link_windows(
 
 
 def _recalled(memory: Mapping[tuple[str, ...], Span], new_words: Sequence[str]) -> list[Span]:
-    """The latest first. Those whose head comes again in the new words go before all others."""
+    """Order the remembered mentions for the next window.
+
+    Those whose head comes again in the new words go first, and then the most recent.
+    """
     recurring = {word.casefold() for word in new_words}
     phrases = list(memory)[::-1]
     phrases.sort(key=lambda phrase: phrase[head_position(phrase)] not in recurring)

@@ -16,7 +16,7 @@ _LINKS = "The share of gold mentions that are in one entity with their nearest g
 
 
 def breakdown_tables(systems: Sequence[Contender], place: str) -> Iterator[Table]:
-    """`place` names the documents."""
+    """Yield the tables that break the scores down. `place` names the documents."""
 
     def table(
         by: str, columns: Sequence[str], score: Callable[[Predictions], dict[str, float]], note: str

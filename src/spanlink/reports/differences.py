@@ -19,7 +19,9 @@ class Difference:
 
 
 def differences(systems: Sequence[Contender]) -> Iterator[Difference]:
-    """Between the first runs of the first two systems, or between one system and the key.
+    """Yield the passages in which two sets of clusters differ.
+
+    They are those of the first two systems' first runs, or of one system and the key.
 
     The documents whose scores lie furthest apart come first.
     """

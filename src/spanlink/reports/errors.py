@@ -21,7 +21,7 @@ _NOTE = (
 
 
 def count_errors(key: Document, response: Document, task: ClusterTask) -> Counter[tuple[str, str]]:
-    """By kind, and by the type of the mention at fault."""
+    """Count a response's errors by kind, and by the type of the mention at fault."""
     gold, predicted = matched_entities(key, response, singletons=task.singletons, match=task.match)
     ours, theirs = (set().union(*side) for side in (gold, predicted))
 
@@ -56,7 +56,7 @@ def _further_parts(entities: Entities, other_side: Entities) -> Iterator[Hashabl
 
 
 def _span(mention: Any) -> Span | None:
-    """Of a span, a `Mention` or its nodes."""
+    """The words of a span, a `Mention` or its nodes."""
     if isinstance(mention, Span):
         return mention
     return span_of(mention if isinstance(mention, Mention) else Mention(mention))
@@ -78,7 +78,7 @@ def _are_close(one: Hashable, other: Hashable) -> bool:
 def error_tables(
     errors: Sequence[tuple[str, Sequence[Counter[tuple[str, str]]]]], place: str
 ) -> Iterator[Table]:
-    """From each system's label, and the counts of each of its runs."""
+    """Yield the tables of errors, from each system's label and the counts of each of its runs."""
 
     def cells(runs: Sequence[Counter[tuple[str, str]]], types: Sequence[str]) -> list[str]:
         totals = ([sum(run[kind, name] for name in types) for run in runs] for kind in KINDS)

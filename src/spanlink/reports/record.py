@@ -38,7 +38,10 @@ class Recorder:
         models: Sequence[str] = (),
         **details: Any,
     ) -> None:
-        """`models` name those that were measured. The record holds a hash of each."""
+        """Write the record of a measurement.
+
+        `models` name those that were measured. The record holds a hash of each.
+        """
         record = {
             "metrics": metrics,
             "config": config,

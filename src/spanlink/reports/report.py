@@ -48,7 +48,10 @@ def check_report_folder(folder: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def write_report(systems: Sequence[System], folder: Path) -> list[Table]:
-    """The first system is the reference, and Table 6 compares the second with it."""
+    """Write the report's tables, figures and pages, and return its main tables.
+
+    The first system is the reference, and Table 6 compares the second with it.
+    """
     tables, breakdowns = list(paper_tables(systems)), list[Table]()
     compared: list[Difference] = []
     for corpus in dict.fromkeys(system.config["data"]["name"] for system in systems):
@@ -70,7 +73,7 @@ def write_pages(
     compared: Sequence[Difference],
     heading: str,
 ) -> None:
-    """`heading` stands above the passages that are `compared`."""
+    """Write the report's pages. `heading` stands above the passages that are `compared`."""
     for picture in pictures:
         write_bytes(folder / picture.file, picture.png)
     content = {"tables": tables, "pictures": pictures, "differences": compared, "heading": heading}
@@ -79,7 +82,7 @@ def write_pages(
 
 
 def _pictures(systems: Sequence[System]) -> list[Picture]:
-    """Those of the first system that aligns words."""
+    """The figures of the first system that aligns words."""
     for system in systems:
         if (path := system.runs[0].folder / "alignments.json").is_file():
             from spanlink.display.figures import alignment_figures  # matplotlib is slow to load

@@ -29,7 +29,10 @@ class Table:
 
 
 def paper_tables(systems: Sequence[System]) -> Iterator[Table]:
-    """The first system is the reference. Each table's last score is compared with its."""
+    """Yield the papers' tables for these systems.
+
+    The first system is the reference. Each table's last score is compared with its.
+    """
     for corpus in dict.fromkeys(c for s in systems for run in s.runs for c, _ in run.predictions):
         split = "test" if any(system.on(corpus, "test") for system in systems) else "dev"
         scored = contenders(systems, corpus, split)

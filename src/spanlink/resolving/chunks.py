@@ -25,7 +25,10 @@ def cut_into_chunks(document: Document, max_words: int) -> Iterator[tuple[Span, 
 
 
 def _end_before(document: Document, word: int) -> int:
-    """A sentence keeps the markup that touches it, such as a citation mark or a closing `**`."""
+    """The character at which a chunk ends, if the next begins at `word`.
+
+    A sentence keeps the markup that touches it, such as a citation mark or a closing `**`.
+    """
     gap = document.space_before(word)
     first_line = gap.splitlines()[0] if "\n" in gap else gap.rpartition(" ")[0]
     return document.offsets[word - 1].end + len(first_line.rstrip())

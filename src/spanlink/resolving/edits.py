@@ -34,7 +34,7 @@ class Proposer:
             self._places |= {span: (spans, table, number) for number, span in enumerate(spans)}
 
     def proposals(self) -> Iterator[Proposal]:
-        """The best for each mention, in text order. They never overlap."""
+        """Yield the best edit for each mention, in text order. They never overlap."""
         end = 0
         for target in sorted(self._places):
             if target.start >= end and (proposal := self.best_for(target)):

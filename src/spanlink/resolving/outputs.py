@@ -24,7 +24,7 @@ class Output:
     max_words: int = 200
 
     def text_of(self, result: Result, number: int) -> str:
-        """`number` is the result's place in its file, from 1."""
+        """A result in the output's format. `number` is its place in its file, from 1."""
         document, pronouns_only, min_score = result.document, self.pronouns_only, self.min_score
         if self.format == "resolved":
             lines = [

@@ -35,7 +35,10 @@ def to_document(
     mentions: Iterable[tuple[int, int]] | None = None,
     language: str = "en",
 ) -> Document:
-    """Any `mentions` become its clusters. They count characters in a text, and otherwise words."""
+    """The document of a text, or of its words, sentences or turns.
+
+    Any `mentions` become its clusters. They count characters in a text, and otherwise words.
+    """
     spans = None if mentions is None else _spans(mentions)
     if isinstance(source, Document):
         document = source

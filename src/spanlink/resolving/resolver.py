@@ -84,7 +84,7 @@ class Resolver:
 
     @property
     def language(self) -> str:
-        """The model's, as a code like `en`."""
+        """The model's language, as a code like `en`."""
         return self._model.language
 
     def __call__(
@@ -201,7 +201,10 @@ def _counting(document: Document, is_shown: bool) -> AbstractContextManager[Call
 
 
 def _unpickled(source: str, options: tuple[tuple[str, Any], ...]) -> Resolver:
-    """Pools send a resolver anew with each task, so a process keeps its latest ones."""
+    """Load the resolver that a pickle names.
+
+    Pools send a resolver anew with each task, so a process keeps its latest ones.
+    """
     return _loaded(source, options, open_model_folder(source).stamp, os.getpid())
 
 

@@ -69,7 +69,7 @@ class Result:
         known: KnownEntities | None = None,
         model_language: str = "en",
     ) -> "Result":
-        """`document` must have its text and offsets."""
+        """The result of a document and its entities. `document` must have its text and offsets."""
         clusters, is_english = [], model_language == "en"
         for entity in entities:
             spans = list(entity)
@@ -91,12 +91,12 @@ class Result:
 
     @cached_property
     def language(self) -> str:
-        """The text's, as a code like `en`. It is the model's unless it is surely another."""
+        """The text's language, as a code like `en`: the model's, unless it is surely another."""
         return language_of(self.words, self._model_language)
 
     @cached_property
     def edits(self) -> list[Edit]:
-        """Those that are very likely right, in text order. They never overlap."""
+        """The edits that are very likely right, in text order. They never overlap."""
         return self.find_edits()
 
     @cached_property
@@ -135,7 +135,7 @@ class Result:
     def to_dict(
         self, *, pronouns_only: bool = False, min_score: float = MIN_SCORE
     ) -> dict[str, Any]:
-        """A line of `spanlink predict --format jsonl`."""
+        """The result as a dict, like a line of `spanlink predict --format jsonl`."""
         edits = self.find_edits(pronouns_only=pronouns_only, min_score=min_score)
         return {
             "id": self.document.id,
@@ -154,7 +154,7 @@ class Result:
         }
 
     def _repr_html_(self) -> str:
-        """For notebooks."""
+        """The highlighted text, which notebooks show."""
         from spanlink.display.passages import html_fragment
 
         return html_fragment(self.document)

@@ -27,12 +27,15 @@ def has_vnni() -> bool:
 
 
 def largest_int8_step() -> int:
-    """Without VNNI, full steps would overflow the fast kernel's sums."""
+    """The largest int8 weight to use here. Without VNNI, 127 would overflow the kernel's sums."""
     return 127 if has_vnni() else 63
 
 
 def open_session(path: Path, threads: int, *, has_full_steps: bool = False) -> Any:
-    """`has_full_steps` says that int8 weights reach 127, which overflows an x86 without VNNI."""
+    """Open a graph in onnxruntime.
+
+    `has_full_steps` says that int8 weights reach 127, which overflows an x86 without VNNI.
+    """
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4

@@ -24,7 +24,7 @@ class Tally:
     summarise: Callable[[Mapping[str, Counts]], dict[str, float]]
 
     def scores(self, repeats: ArrayLike | None = None) -> dict[str, float]:
-        """With each document counted once, or as often as `repeats` says."""
+        """The scores, with each document counted once, or as often as `repeats` says."""
         return self.summarise(self.totals(repeats))
 
     def totals(self, repeats: ArrayLike | None = None) -> dict[str, Counts]:

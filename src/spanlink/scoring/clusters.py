@@ -144,7 +144,10 @@ def _warn_of_repeats(response: Document) -> None:
 
 
 def _without_repeats(response: Entities, key: Entities) -> Entities:
-    """The official rule: a repeated mention that the key has stays in its earliest entity only."""
+    """The response without repeated mentions, by the official rule.
+
+    A repeated mention that the key has stays in its earliest entity only.
+    """
     gold = set().union(*key)
     seen: set[Hashable] = set()
     entities = []

@@ -40,7 +40,7 @@ def _overlap(mention: Phrase, name: Phrase) -> bool:
 
 
 def _alias(mention: Phrase, name: Phrase) -> bool:
-    """Whole words only: "Ann" stands for "Ann Lee", but not for "Annabel"."""
+    """Whether one holds the other, in whole words: "Ann" is in "Ann Lee", but not in "Annabel"."""
     one, other = (" {} ".format(" ".join(re.findall(r"\w+", p.text))) for p in (mention, name))
     return _overlap(mention, name) or one in other or other in one
 
@@ -84,7 +84,10 @@ def gender_of(document: Document) -> str:
 
 
 def count_answer(*, key: GapAnswer, response: Labels) -> Counts:
-    """The official rule: a missing label is a false negative, even where the key is FALSE."""
+    """Count one row's two labels as true or false positives and negatives.
+
+    The official rule: a missing label is a false negative, even where the key is FALSE.
+    """
     pairs = list(zip(key, response, strict=True))
     right = sum(bool(gold and label) for gold, label in pairs)
     n_expected = sum(gold or label is None for gold, label in pairs)
@@ -103,7 +106,10 @@ def summarise_gap(by_gender: Mapping[str, Counts]) -> dict[str, float]:
 
 
 def log_loss(*, key: Sequence[Document], response: Mapping[str, Sequence[float]]) -> float:
-    """From the probabilities of A, B and neither, which a missing row gives a third each."""
+    """The log loss of the answers.
+
+    It reads the probabilities of A, B and neither, which a missing row gives a third each.
+    """
     losses = []
     for document in key:
         right = [*document.gap_question.answer, True].index(True)

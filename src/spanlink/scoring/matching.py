@@ -21,7 +21,7 @@ def require_match(match: str) -> None:
 
 
 def mentions_of(document: Document, treebank: Treebank | None, *, with_heads: bool) -> Entities:
-    """Its entities, in nodes. What its file does not say, the key's `treebank` does.
+    """A document's entities, in nodes. What its file does not say, the key's `treebank` does.
 
     A head that neither gives is guessed from the words, in a way that suits English.
     """
@@ -83,7 +83,7 @@ def _best_pairs(
     response: Sequence[Mention],
     likeness: Callable[[Mention, Mention], float],
 ) -> Iterator[tuple[Mention, Mention]]:
-    """One to one, for the greatest total likeness. Text order settles ties."""
+    """Pair mentions one to one, for the greatest total likeness. Text order settles ties."""
     from scipy.optimize import linear_sum_assignment  # slow to load
 
     for golds, founds in _blocks(key, response):

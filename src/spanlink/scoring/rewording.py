@@ -8,7 +8,9 @@ from spanlink.document import Document, Span
 
 
 def on_shared_words(key: Document, response: Document) -> tuple[Document, Document]:
-    """Both on the key's words, cut further where a mention of the response ends inside one.
+    """Put a key and a response on the same words.
+
+    They are the key's, cut further where a mention of the response ends inside one.
 
     They stay as they are unless their words differ in their breaks alone.
     """

@@ -79,7 +79,7 @@ class Task(ABC):
         )
 
     def flat_summary(self, totals: Mapping[str, Counts]) -> dict[str, float]:
-        """Under keys like `muc/f1`."""
+        """The scores, under keys like `muc/f1`."""
         return dict(flatten(self.summarise(totals)))
 
     def describe(self, scores: Scores) -> str:

@@ -26,7 +26,7 @@ def verify_checksums(folder: Path) -> None:
 
 
 def _checksum(path: Path) -> str:
-    """xxHash, since this is read at every start: SHA-256 would take ten times as long."""
+    """A file's xxHash. This is read at every start, and SHA-256 would take ten times as long."""
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, xxh3_64).hexdigest()

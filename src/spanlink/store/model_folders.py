@@ -36,7 +36,7 @@ class ModelFolder(NamedTuple):
 
     @property
     def stamp(self) -> str:
-        """It changes when the model does, and is made without reading its weights."""
+        """A hash that changes when the model does, and is made without reading its weights."""
         statuses = ((file.resolve(), file.stat()) for file in _own_files(self.path))
         return _digest(
             f"{file} {s.st_size} {s.st_mtime_ns} {s.st_ino}".encode() for file, s in statuses
@@ -48,7 +48,7 @@ class ModelFolder(NamedTuple):
         return read_seen(self.path)
 
     def content_hash(self) -> str:
-        """The same for every copy of the folder."""
+        """A hash of the model's files, which is the same for every copy of the folder."""
         return content_hash_of(self.path)
 
 
@@ -63,7 +63,7 @@ def _own_files(folder: Path) -> list[Path]:
 
 
 def open_model_folder(source: str | Path) -> ModelFolder:
-    """`source` is a bundled model, a model folder, a run folder, or a hub id like `owner/name`.
+    """Open a bundled model, a model folder, a run folder, or a hub id like `owner/name`.
 
     `owner/name@COMMIT` pins one version of it.
     """

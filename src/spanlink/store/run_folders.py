@@ -92,7 +92,7 @@ def read_config(folder: Path) -> Config:
 
 
 def read_origin(folder: Path) -> Origin | None:
-    """None for a run of a release that recorded no origin."""
+    """Where a run began and what it read. None for a run of a release that recorded neither."""
     path = folder / _ORIGIN
     try:
         return Origin.model_validate(read_json(path)) if path.exists() else None

@@ -22,7 +22,7 @@ def seen_among(documents: Sequence[Document], seen: Collection[str]) -> list[Doc
 
 
 def read_seen(folder: Path) -> frozenset[str]:
-    """Empty for a folder that has no such list."""
+    """The hashes of the documents that a model read. Empty for a folder without that list."""
     path = folder / SEEN_FILE
     return frozenset(read_text(path).split() if path.exists() else ())
 

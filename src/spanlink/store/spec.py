@@ -63,7 +63,7 @@ class Calibration(_Spec, frozen=True):
 
 
 def logit(probability: float) -> float:
-    """Finite at 0 and 1 too."""
+    """The log odds of a probability, kept finite at 0 and 1 too."""
     return math.log(max(probability, 1e-5) / max(1 - probability, 1e-5))
 
 

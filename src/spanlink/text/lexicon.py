@@ -43,7 +43,10 @@ FUNCTION_WORDS = PRONOUNS | DETERMINERS | PREPOSITIONS | CONJUNCTIONS | RELATIVE
 
 
 def mention_type(words: Sequence[str]) -> str:
-    """A name is a phrase whose first and last words begin with capitals, "the" and "'s" aside."""
+    """Whether a mention is a pronoun, a name or another phrase.
+
+    A name is a phrase whose first and last words begin with capitals, "the" and "'s" aside.
+    """
     if len(words) == 1 and words[0].lower() in PRONOUNS and words[0] != "US":
         return "pronoun"
     inner = [word for word in words if word.lower() not in ("the", *CLITICS)]

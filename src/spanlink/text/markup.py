@@ -32,7 +32,10 @@ _INLINE = re.compile(
 
 
 def find_markup(text: str, *, is_page: bool) -> Markup:
-    """In a web page, indentation and backticks mean nothing. Any other text may be Markdown."""
+    """Find the parts of a text that are no prose.
+
+    In a web page, indentation and backticks mean nothing. Any other text may be Markdown.
+    """
     markup = Markup()
     if not is_page:
         markup = find_blocks(text)

@@ -26,7 +26,10 @@ class Quotation(NamedTuple):
 
 
 def find_quotations(document: Document, mentions: Mapping[Span, float]) -> list[Quotation]:
-    """`mentions` are the spans that could name a speaker, each with its score."""
+    """Find the quotations of a document, and who says each.
+
+    `mentions` are the spans that could name a speaker, each with its score.
+    """
     by_start: dict[int, Span] = {}
     by_end: dict[int, Span] = {}
     for span in sorted(mentions, key=mentions.__getitem__):  # the best stays
@@ -39,7 +42,7 @@ def find_quotations(document: Document, mentions: Mapping[Span, float]) -> list[
         return document.words[position] if 0 <= position < len(document.words) else ""
 
     def named_after(quoted: Span) -> Span | None:
-        """`…," said Ann` or `…," Ann said`"""
+        """The speaker in `…," said Ann` or `…," Ann said`."""
         after = quoted.end + 1 + (word(quoted.end + 1) == ",")
         if word(after) in _SAYING:
             return by_start.get(after + 1)
@@ -48,7 +51,7 @@ def find_quotations(document: Document, mentions: Mapping[Span, float]) -> list[
         return subject if subject and is_open and word(subject.end) in _SAYING else None
 
     def named_before(quoted: Span) -> Span | None:
-        """`Ann said, "…`"""
+        """The speaker in `Ann said, "…`."""
         verb = quoted.start - 2
         verb -= word(verb) in (",", ":")
         verb -= word(verb).endswith("ly") and word(verb) not in _SAYING

@@ -45,7 +45,10 @@ def is_title(word: str) -> bool:
 
 
 def find_words(text: str) -> list[Span]:
-    """Every character that is not blank lies in one word. Quotation marks must be straight."""
+    """Split a text into words, as spans of characters.
+
+    Every character that is not blank lies in one word. Quotation marks must be straight.
+    """
     words = [Span(*word.span()) for word in _WORD.finditer(text)]
     letters = list(_LETTER_BEFORE_CAPITAL.finditer(text))
     in_lower_case = {text[start:end] for start, end in words} if letters else set()

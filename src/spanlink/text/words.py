@@ -89,7 +89,7 @@ def cut_words(words: Sequence[Span], whole: Iterable[Span]) -> list[Span]:
 
 
 def sentence_starts_of(doc: "Doc") -> tuple[int, ...]:
-    """Among a spaCy document's tokens that are not blank; by our rules, if it has none."""
+    """The words of a spaCy document that start sentences; by our rules, if it marks none."""
     if doc.has_annotation("SENT_START"):
         opens = [token.is_sent_start for token in doc]
     else:

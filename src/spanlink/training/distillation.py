@@ -55,7 +55,7 @@ class Teacher:
 
     @property
     def size(self) -> int:
-        """That of the first model's word vectors."""
+        """The size of the first model's word vectors."""
         return self._opened[0]
 
     @property
@@ -96,7 +96,7 @@ class Teacher:
         return scores
 
     def __deepcopy__(self, _: object) -> Self:
-        """Weight averaging copies the student, and the copy needs no teacher of its own."""
+        """Share the teacher with the copy of the student that weight averaging makes."""
         return self
 
     def label(self, documents: Sequence[Document], device: torch.device) -> list[Document]:
@@ -110,7 +110,7 @@ class Teacher:
     def soft_labels(
         self, document: Document, words: Span, max_width: int, device: torch.device
     ) -> SoftLabels:
-        """Its beliefs about the spans within `words`."""
+        """The teacher's beliefs about the spans within `words`."""
         scored = self._score(document, device)
         numbers = {span: number for number, span in enumerate(scored.spans, start=1)}
         first_of = components(best_links(choose(scored)).items())
@@ -125,7 +125,7 @@ class Teacher:
 
     @torch.no_grad()
     def vectors(self, document: Document, words: Span, device: torch.device) -> Tensor:
-        """[n_words, size]"""
+        """The first model's vectors of some words, [n_words, size]."""
         encoder = self._on(device, self._sources[0]).transformer_encoder
         assert encoder
         segments = [s for s in encoder.segment(document) if s.words.overlaps(words)]
@@ -150,7 +150,7 @@ class Teacher:
         return self._models[source, device]
 
     def _load(self, source: str, device: torch.device) -> Model:
-        """The first model has a cache, since each epoch may ask for its word vectors."""
+        """Open one teacher. The first has a cache, since each epoch may want its vectors."""
         model = load_for_speed(source, device=str(device), precision="auto")
         encoder = model.transformer_encoder if source == self._sources[0] else None
         if encoder and (engine := encoder.engine):

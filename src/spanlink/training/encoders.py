@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def encoder_for(config: Config, revision: str | None = None) -> Encoder:
-    """`revision` pins a transformer to a commit on the hub."""
+    """The encoder that the config names. `revision` pins a transformer to a commit on the hub."""
     if config["encoder"].get("lstm_layers"):
         return RecurrentEncoder(vectors_for(config, "encoder"), encoder_settings(config))
     return transformer_for(config, revision)

@@ -37,7 +37,10 @@ def evaluate(
     shares: Shares,
     scoring: Mapping[str, Any],
 ) -> Evaluation:
-    """From this process's keys, responses and tallies. All processes must call this together."""
+    """Score the keys, responses and tallies of all processes.
+
+    Each gives its own, and all must call this together.
+    """
     dealt, counted = zip(*gathered((pairs, tallies)), strict=True)
     in_order = [pair for turn in zip_longest(*dealt) for pair in turn if pair]
     keys = [key for key, _ in in_order]

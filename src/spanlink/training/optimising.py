@@ -38,7 +38,10 @@ def _weight_groups(module: nn.Module) -> dict[str, list[nn.Parameter]]:
 def make_optimizer(
     settings: Config, stage: Stage, module: nn.Module, *, may_fuse: bool
 ) -> Optimizer:
-    """`may_fuse` allows the fused kernel, which is faster but hides gradients from unscaling."""
+    """The optimizer of a stage, with one rate for the encoder and one for the task.
+
+    `may_fuse` allows the fused kernel, which is faster but hides gradients from unscaling.
+    """
     if "lr" in settings:
         raise SpanlinkError("optimizer.lr has no effect; set a stage's encoder_lr and task_lr")
     given = {key: value for key, value in settings.items() if value is not None}

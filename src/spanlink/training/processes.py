@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 
 def needs_processes(trainer: Trainer) -> bool:
-    """False in the processes themselves, and under torchrun or srun."""
+    """Whether the run must start its own processes: not within them, nor under torchrun or srun."""
     cluster = getattr(trainer.strategy, "cluster_environment", None)
     if trainer.world_size == 1 or cluster is None or cluster.creates_processes_externally:
         return False

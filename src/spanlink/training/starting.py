@@ -41,7 +41,7 @@ class Start:
         self._config, self._network, self._genres = config, network, genres
 
     def anew(self) -> tuple[ClusteringModel, Blueprint]:
-        """The one time that a parent is read."""
+        """The model with which a run begins, and its blueprint. Only this reads a parent."""
         config = self._config
         if source := config["init_from"]:
             model = load_in_torch(source)
@@ -109,7 +109,10 @@ def _blueprint(
 
 
 def _blueprint_of_child(model: ClusteringModel) -> Blueprint:
-    """If the pretrained encoder is not at hand to compare with, all frozen weights are stored."""
+    """The blueprint of a model that starts from a trained one.
+
+    If the pretrained encoder is not at hand to compare with, all frozen weights are stored.
+    """
     encoder, pretrained = model.encoder, {}
     if isinstance(encoder, TransformerEncoder) and is_at_hand(
         encoder.settings.name, encoder.revision

@@ -29,7 +29,7 @@ class Candidates(nn.Module):
         return "gold-two-mention" if self.extractor is None else "snippet-context"
 
     def forward(self, document: Document) -> list[Span]:
-        """In text order."""
+        """The candidate antecedents of a row's pronoun, in text order."""
         if self.extractor is None:
             names = [words_covering(document.offsets, n) for n in document.gap_question.names]
         else:

@@ -38,7 +38,10 @@ def _role(word: "Token") -> str:
 
 
 def _may_corefer(pronoun: "Token", name: "Token") -> bool:
-    """Binding: not "Al saw him" (principle B), nor "He said that Al left" (principle C)."""
+    """Whether binding theory lets a pronoun stand for a name.
+
+    It does not in "Al saw him" (principle B), nor in "He said that Al left" (principle C).
+    """
     if pronoun.dep_ not in _ARGUMENTS:
         return True
     if name.dep_ in _ARGUMENTS and name.head == pronoun.head:

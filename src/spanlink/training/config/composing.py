@@ -56,7 +56,7 @@ def compose_job(overrides: Sequence[str]) -> DictConfig:
 
 
 def as_plain(config: DictConfig) -> Config:
-    """With all interpolations resolved, in containers that a checkpoint can hold."""
+    """The config with all interpolations resolved, in containers that a checkpoint can hold."""
     plain: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     return dict(plain)
 

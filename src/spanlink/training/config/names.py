@@ -12,12 +12,15 @@ _MAX_LENGTH = 90  # a file's name may have 255 bytes, and a wandb group 128 char
 
 
 def folder_name(overrides: Sequence[str]) -> str:
-    """Like `model=mba,seed=1`."""
+    """The name of a job's folder within a sweep, like `model=mba,seed=1`."""
     return _joined(overrides, without=()) or "default"
 
 
 def group_name(config: Config, overrides: Sequence[str]) -> str:
-    """Like `mba without refinement: data=litbank`. All seeds and folds of a system share it."""
+    """The name that all seeds and folds of a system share.
+
+    It is like `mba without refinement: data=litbank`.
+    """
     named = ("model", "ablation") if config["label"] else ("model", "ablation=none")
     rest = _joined(overrides, without=(*REPEATS, *named, "sweep"))  # several tables share a run
     system = str(config["label"] or config["model"]["name"])

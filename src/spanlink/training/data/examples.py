@@ -27,7 +27,10 @@ class Example:
 
 
 def with_all_marked(document: Document) -> Document:
-    """A GAP row's pronoun and wrong names become mentions too, each of an entity of its own."""
+    """A GAP row in which the pronoun and the wrong names are mentions too.
+
+    Each is an entity of its own.
+    """
     if document.question is None:
         return document
     names = (words_covering(document.offsets, name) for name in document.question.names)

@@ -80,7 +80,7 @@ class CorefDataModule(LightningDataModule):
 
     @cached_property
     def documents(self) -> dict[str, list[Document]]:
-        """By split. A zero-shot corpus's test split is `CORPUS-test`."""
+        """The documents of each split. A zero-shot corpus's test split is `CORPUS-test`."""
         splits = {split: load_split(self.corpus, split, **self._options) for split in SPLITS}
         if self._zero_shot:
             splits[f"{self._zero_shot}-test"] = load_split(self._zero_shot, "test")
@@ -213,7 +213,10 @@ class CorefDataModule(LightningDataModule):
         return _loader(batches, batch_size=None, sampler=each)
 
     def _anonymised_examples(self, learner: Learner, corpus: str) -> list[Example]:
-        """They have no scheme, or what they teach would go to its adapter and not to the model."""
+        """Training examples from the anonymised copies of a corpus.
+
+        They have no scheme, or what they teach would go to its adapter and not to the model.
+        """
         copies = joined(anonymised(self.others[corpus], self.seed), _COPY_WORDS)
         pairs = zip(copies, each_swapped(copies, "gender", self.seed), strict=True)
         return [Example(d, learner.segment(d), is_partly_marked=True, twin=t) for d, t in pairs]

@@ -69,7 +69,10 @@ def _people_by_name(document: Document) -> dict[Span, Cluster]:
 
 
 def _capitalised_runs(document: Document) -> Iterator[Span]:
-    """A run may take in the word that opens its sentence, whose loss does a copy no harm."""
+    """Yield the runs of capitalised words.
+
+    A run may take in the word that opens its sentence, whose loss does a copy no harm.
+    """
 
     def key(place: int) -> tuple[bool, int]:
         word = document.words[place]

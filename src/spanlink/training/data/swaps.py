@@ -69,7 +69,7 @@ def _copy(
 
 
 def _name_words(document: Document) -> Iterator[_NameWord]:
-    """Of the entities that are called "he" or "she"."""
+    """Yield the words in the names of the entities that are called "he" or "she"."""
     for cluster in document.clusters:
         if gender := gender_of_entity(document, cluster):
             phrases = (document.words[slice(*span)] for span in cluster)

@@ -18,7 +18,7 @@ _PASSAGE_WORDS = 2500
 
 
 def read_texts(source: str, encoding: str | None = None) -> Iterator[Document]:
-    """Any file or folder that `predict` reads."""
+    """Yield the documents of any file or folder that `predict` reads."""
     # Not as prose, since a stored run is known by the words of its texts.
     reading = Reading(language="en", is_prose=False, encoding=encoding)
     return read_sources(files_in([Path(source)], reading), None, reading)
@@ -30,7 +30,7 @@ def in_passages(documents: Iterable[Document]) -> list[Document]:
 
 
 def joined(passages: Sequence[Document], max_words: int) -> list[Document]:
-    """Neighbours become one passage for as long as it stays within `max_words`."""
+    """Join neighbouring passages for as long as the result stays within `max_words`."""
     result = list(passages[:1])
     for passage in passages[1:]:
         if len(result[-1].words) + len(passage.words) <= max_words:

@@ -216,7 +216,10 @@ class ClusteringModule(SystemModule):
     def _link_twin(
         self, twin: Document, words: Span, passage: Passage, names: Collection[str]
     ) -> Links:
-        """The random state is put back, so that the example itself gets the same dropout."""
+        """Run the network on an example's twin.
+
+        The random state is put back, so that the example itself gets the same dropout.
+        """
         segments = [s for s in self.segment(twin) if s.words.overlaps(words)]
         own = slice(words.start - segments[0].words.start, words.end - segments[0].words.start)
         accelerators = [] if self.device.type == "cpu" else [self.device]
@@ -225,7 +228,10 @@ class ClusteringModule(SystemModule):
             return self.model.link(passage, *encoded, losses=names)
 
     def _imitation_loss(self, example: Example, vectors: Tensor) -> Tensor:
-        """A swapped word is left out, since the teacher's vector is that of another word."""
+        """How far the student's word vectors lie from the teacher's.
+
+        A swapped word is left out, since the teacher's vector is that of another word.
+        """
         assert self._teacher
         read, words = example.taught or example.document, words_of(example.segments)
         errors: Tensor = self.to_teacher(vectors) - self._teacher.vectors(read, words, self.device)
@@ -267,7 +273,7 @@ def _marks_singletons(documents: Sequence[Document]) -> bool:
 
 
 def _count_unread_mentions(document: Document) -> int:
-    """Of those in its CoNLL-U file, the mentions that are no run of words."""
+    """Count the mentions in the document's CoNLL-U file that are no run of words."""
     n_unread = 0
     for mention in (mention for entity in document.marked_entities or () for mention in entity):
         start, end = span_of(mention) or (0, -1)

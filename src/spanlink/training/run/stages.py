@@ -46,7 +46,10 @@ def finished_headline(config: Config) -> float | None:
 
 
 def run_training(config: Config) -> Outcome | None:
-    """Of several processes, the first alone writes the folder and has an outcome."""
+    """Train a run's stages, score it and write its folder.
+
+    Of several processes, the first alone writes the folder and has an outcome.
+    """
     folder = Path(config["run_dir"]).expanduser()
     with quiet_lightning(), ExitStack() as stack:
         # Everything that the user can get wrong comes before the folder and the slow work.
