@@ -3,12 +3,15 @@ BIN := .venv/bin
 READY := .venv/.installed
 PEER := .venv-fastcoref
 UDAPI := .venv-udapi
+PUBLIC := resolving.result inference formats corpora scoring networks training
+# pdoc sees a lazily imported name only once it has been used.
+LAZY_NAMES := from spanlink import *; from spanlink.training import *
 # The sample and CoNLL-2012 have recipes of their own.
 RECIPE := $(if $(filter-out sample conll2012,$(DATA)),experiment=tables)
 export RUNS ?= runs/paper-$(or $(DATA),sample)
 
 .DEFAULT_GOAL := help
-.PHONY: help install train paper ablate dashboard test lint bench tables upgrade
+.PHONY: help install train paper ablate dashboard test lint reference bench tables upgrade
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -50,6 +53,10 @@ lint: $(READY) ## Run ruff, mypy and import-linter
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(READY) ## Write the API reference into build/reference
+	$(BIN)/python -c '$(LAZY_NAMES); from pdoc.__main__ import cli; cli()' \
+		--output-directory build/reference spanlink $(PUBLIC:%=spanlink.%)
 
 bench: $(READY) $(PEER)/.installed ## Time the bundled models and fastcoref
 	$(BIN)/python experiments/speed.py $(PEER)/bin/python $(ARGS)

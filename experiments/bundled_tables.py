@@ -14,20 +14,16 @@ def accuracy():
     for model in MODELS:
         ontogum = [scores_of(model, "ontogum", p)["conll"] for p in ("float32", "int8")]
         gap = scores_of(model, "gap", "int8")
-        by_rule = [gap["overall_by_rule"][rule] for rule in ("nested", "alias")]
         by_gender = [gap["masculine"], gap["feminine"], f"{gap['bias']:.2f}"]
-        rows.append([f"`{model}`", *ontogum, *by_rule, *by_gender])
-    header = ["Model", "OntoGUM, float32", "OntoGUM, int8", "GAP", "By `alias`", "M", "F", "F/M"]
+        rows.append([f"`{model}`", *ontogum, gap["overall"], *by_gender])
+    header = ["Model", "OntoGUM, float32", "OntoGUM, int8", "GAP", "M", "F", "F/M"]
     return markdown(header, rows)
 
 
 def dev():
-    labels = {model: f"`{model}`" for model in MODELS}
-    labels["teacher"] = "The ensemble of `large_v1` and `default_v1`"
-    labels["ensemble"] = "The ensemble of `large_v2` and `default_v3`"
     rows = [
-        [label, record(f"bundled/{name}-ontogum-dev")["metrics"]["ontogum"]["dev"]["conll"]]
-        for name, label in labels.items()
+        [f"`{model}`", record(f"bundled/{model}-ontogum-dev")["metrics"]["ontogum"]["dev"]["conll"]]
+        for model in MODELS
     ]
     return markdown(["Model", "OntoGUM dev, int8"], rows)
 

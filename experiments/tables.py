@@ -42,17 +42,13 @@ def headline():
     ]
     rows += [
         *(
-            [f"`{model}`, GAP test", "F1", by_both_rules(scores_of(model, "gap", "int8"))]
+            [f"`{model}`, GAP test", "F1", scores_of(model, "gap", "int8")["overall"]]
             for model in ("large", "default")
         ),
         ["`experiment=litbank_best`, LitBank fold 0 test", "CoNLL F1", on_litbank["conll"]],
-        ["`experiment=gap_best`, GAP test", "F1", by_both_rules(best)],
+        ["`experiment=gap_best`, GAP test", "F1", best["overall_by_rule"]["nested"]],
     ]
     return markdown(["System and data", "Metric", "Score"], rows)
-
-
-def by_both_rules(scores):
-    return "{nested:.1f} ({alias:.1f} by `alias`)".format(**scores["overall_by_rule"])
 
 
 def litbank():
