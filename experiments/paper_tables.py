@@ -29,7 +29,7 @@ ABLATIONS = {
     "mba-no_recovery": ("No recovery", ""),
     "mba-no_boundary_loss": ("No boundary loss", ""),
     "mba-plain_loss": ("Eq. 11 alone in the joint stage", ""),
-    "mba-as_printed": ("As printed", ""),
+    "mba-as_printed": ("As printed, on its own schedule", ""),
 }
 # A claim is that one system beats another, on a split, by a score. Last comes the paper's lead.
 CLAIMS = {
