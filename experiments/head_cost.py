@@ -6,7 +6,6 @@ from pathlib import Path
 
 from spanlink.corpora import load_split
 from spanlink.inference import load_model
-from spanlink.models.torch_backend import TorchBackend
 from spanlink.pipeline.decoding import choose, join
 from spanlink.pipeline.passage import Passage
 from spanlink.progress import track
@@ -21,12 +20,12 @@ def untrained_model():
 
 def seconds_for(model, document):
     """Of the encoder's layers, and of everything from word vectors to clusters."""
-    backend = TorchBackend(model)
+    backend = model.backend()
     passage = Passage.of(document, segments := backend.segment(document))
     began = time.perf_counter()
     vectors = backend.encode(segments)
     encoded = time.perf_counter()
-    join(choose(backend.link(vectors, passage)), singletons=model.singletons)
+    join(choose(backend.link(vectors, passage)), model.decoding, singletons=model.singletons)
     return encoded - began, time.perf_counter() - encoded
 
 

@@ -24,6 +24,7 @@ from spanlink.pipeline.decoding import Choice, choose, join
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import Segment
 from spanlink.resolving.result import Result
+from spanlink.store.spec import Decoding
 from spanlink.text.prose import read_prose
 from spanlink.text.words import with_character_clusters
 
@@ -66,7 +67,7 @@ def result_of(text, probability=1.0):
         for cluster in found.clusters
         for before, span in zip((None, *cluster), cluster, strict=False)
     ]
-    return Result.of(found, join(choices, singletons=False))
+    return Result.of(found, join(choices, Decoding(), singletons=False))
 
 
 def passage_of(found):
@@ -79,13 +80,13 @@ def inputs_for(found):
 
 
 def decode(links, *, singletons):
-    return sort_clusters(join(choose(as_arrays(links)), singletons=singletons))
+    return sort_clusters(join(choose(as_arrays(links)), Decoding(), singletons=singletons))
 
 
 def config_for(*overrides):
     configs = []
     for_each_config(overrides, configs.append)
-    return configs[0]
+    return configs[0].plain
 
 
 def save_tiny_encoder(family, folder):

@@ -40,6 +40,9 @@ RUNS["sweep"] = ["-m", "seed=0,1", *RUNS["student"][:3]]
 RUNS["pronouns"] = ["model=mention_scorer", "model.candidates.setting=gold-two-mention"]
 RUNS["pronouns"] += ["model.attention_features=null", "encoder.name=encoder"]
 RUNS["pronouns"] += ["data.train=rows.jsonl", "data.dev=rows.jsonl"]
+RUNS["raw"] = [*RUNS["student"][:3], "data.train=raw.jsonl", "data.dev=raw.jsonl"]
+# spaCy keeps "a/c" and "e-mail@x.org" whole.
+RAW = {"text": "Ida wrote of her a/c to e-mail@x.org.", "clusters": [[[0, 3], [13, 16]]]}
 WRITTEN_BY = {"880ddf5": ["tuned", "student"], "49e6108": list(RUNS)}
 # The student stops as its second epoch begins.
 PROGRAM = """
@@ -77,6 +80,7 @@ def written(tmp_path_factory, two_documents, encoders, session_cache):
             shutil.move(old / "conf", old / "src/spanlink")
             shutil.copy(two_documents, folder / "two.jsonl")
             write_documents(load_split("sample", "dev", task="pronouns"), folder / "rows.jsonl")
+            (folder / "raw.jsonl").write_text(json.dumps(RAW))
             shutil.copytree(encoders["bert"], folder / "encoder")
             variables = {"PYTHONPATH": str(old / "src"), "XDG_CACHE_HOME": str(folder / "cache")}
             commands = json.dumps(list(map(command, WRITTEN_BY[commit])))
@@ -141,6 +145,17 @@ def test_a_pronoun_system_keeps_the_rule_that_it_learned_under(spanlink, copy_of
     result = spanlink(*command("pronouns"))
     assert "resuming from" in result.err
     assert "by the alias rule" in result.out
+
+
+def test_a_run_on_raw_text_keeps_the_words_that_it_began_with(spanlink, copy_of):
+    copy_of("49e6108", "raw")
+    (stored,), (today,) = map(read_documents, ("raw/predictions/dev.jsonl", "raw.jsonl"))
+    assert stored.words != today.words
+    for _ in ("as it was written", "as this release writes it back"):
+        assert "resuming from" in spanlink(*command("raw")).err
+    assert spanlink(*command("raw"), "run_dir=new").status == 0
+    assert read_documents("new/predictions/dev.jsonl")[0].words == today.words
+    assert "| mba (other data) | 1 |" in spanlink("report", "raw", "new").out
 
 
 @pytest.mark.parametrize("run", ["lora", "borrowed"])

@@ -48,6 +48,25 @@ def test_the_wheel_trains_away_from_the_source(installed, quick):
     assert Path("run/model/model.json").is_file()
 
 
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs git's history")
+@pytest.mark.usefixtures("shared_cache")
+def test_the_last_commit_installs_from_a_git_url_and_resolves_and_trains(quick):
+    install = ["-m", "pip", "install", "--quiet", "--no-deps", "--target", "site"]
+    python(*install, f"git+{ROOT.as_uri()}", path="")
+    Path("a.txt").write_text("Lena lost her map.")
+    resolved = python("-m", "spanlink", "predict", "a.txt", "--format", "resolved", path="site")
+    assert resolved == "Lena lost Lena's map.\n"
+    program = "import spanlink.conf, spanlink.cli.main as m; print(m, spanlink.conf); m.main()"
+    assert python("-c", program, "train", *quick, path="site").count(str(Path.cwd() / "site")) == 2
+    assert Path("run/model/model.json").is_file()
+
+
+@pytest.mark.usefixtures("shared_cache")
+def test_the_wheel_resolves_a_text(installed):
+    program = "import spanlink; print(spanlink.Resolver.load()('Lena lost her map.').resolved_text)"
+    assert python("-c", program, path=installed) == "Lena lost Lena's map.\n"
+
+
 def test_the_docs_lightning_program_runs_from_the_wheel(installed, encoders, extractor):
     page = (ROOT / "docs" / "lightning.md").read_text("utf-8")
     program = re.search(r"```python\n(.+?)```", page, re.DOTALL)[1]

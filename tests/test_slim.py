@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -55,6 +56,19 @@ def test_the_other_commands_say_what_to_install(environment, command):
     _, errors = start(environment, *command.split()).communicate()
     assert "pip uninstall spanlink-slim && pip install ." in errors
     assert "Traceback" not in errors
+
+
+@pytest.mark.usefixtures("shared_cache")
+def test_its_wheel_resolves_a_text(environment):
+    subprocess.run(["git", "clone", "--quiet", ROOT, "clone"], check=True)
+    pip = environment / "bin/pip"
+    subprocess.run([pip, "wheel", "--quiet", "--no-deps", "./clone/slim"], check=True)
+    (wheel,) = Path().glob("spanlink_slim-*.whl")
+    subprocess.run([pip, "install", "--quiet", "--no-deps", "--force-reinstall", wheel], check=True)
+    shutil.rmtree("clone")
+    Path("a.txt").write_text("Lena lost her map.")
+    command = start(environment, "predict", "a.txt", "--format", "resolved")
+    assert command.communicate()[0] == "Lena lost Lena's map.\n"
 
 
 def test_its_requirements_are_among_the_full_ones():

@@ -2,9 +2,8 @@ import hydra
 import pytest
 
 from spanlink import SpanlinkError
+from spanlink.store.config import RunConfig
 from spanlink.training import compose
-from spanlink.training.config.stage import Stage
-from spanlink.training.encoders import encoder_settings
 from support import ROOT, config_for
 
 CHOICES = [
@@ -20,8 +19,7 @@ def test_every_choice_composes_into_valid_settings(choice):
     is_for_pronouns = choice in ("experiment=pronouns", "experiment=untrained")
     models = ["model=mention_scorer"] * is_for_pronouns + ["model=e2e_md"] * ("additive" in choice)
     config = config_for(choice, *models)
-    assert encoder_settings(config).name
-    assert all(Stage(name=name, **stage).epochs >= 0 for name, stage in config["stages"].items())
+    assert RunConfig.of(config).stages.keys() == config["stages"].keys()
 
 
 def test_the_papers_set_up():

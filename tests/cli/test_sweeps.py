@@ -25,7 +25,7 @@ def jobs_of(table, *overrides):
     configs = []
     sweep = [f"+sweep=table{table}", *overrides]
     for_each_config(sweep, configs.append, multirun=True, config_dir=ROOT / "experiments")
-    return configs
+    return [config.plain for config in configs]
 
 
 def test_table_1_has_the_papers_nine_rows():
@@ -90,7 +90,7 @@ def test_a_finished_job_is_taken_up_again_for_a_zero_shot_corpus(spanlink, quick
 def folders_of(*overrides):
     configs = []
     for_each_config(["run_dir=sweep", *overrides], configs.append, multirun=True)
-    return [Path(config["run_dir"]).name for config in configs]
+    return [config.folder.name for config in configs]
 
 
 def test_folders_are_named_by_the_overrides_that_change_the_result():

@@ -8,6 +8,7 @@ from spanlink.pipeline.backend import ScoredSpans
 from spanlink.pipeline.constraints import Constraints
 from spanlink.pipeline.decoding import Choice, join
 from spanlink.pipeline.windows import link_windows
+from spanlink.store.spec import Decoding
 from support import document, passage_of
 
 
@@ -26,7 +27,7 @@ def entities_of(*windows):
         anchors.add_window(Span(start, start + len(window)), choices)
         start += len(window)
     anchors.constrain(constraints := Constraints())
-    entities = join(anchors.choices, singletons=False, constraints=constraints)
+    entities = join(anchors.choices, Decoding(), singletons=False, constraints=constraints)
     return [" ".join(map(text.phrase, entity)) for entity in entities]
 
 

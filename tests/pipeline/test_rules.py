@@ -6,6 +6,7 @@ from spanlink import SpanlinkError
 from spanlink.pipeline.decoding import Choice, join
 from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.rules import english_constraints
+from spanlink.store.spec import Decoding
 from support import marked
 
 
@@ -20,7 +21,7 @@ def entities_of(text, links=None, known=()):
     ]
     constraints = english_constraints(found, choices)
     KnownEntities(known).constrain(constraints, found, choices)
-    entities = join(choices, singletons=False, constraints=constraints)
+    entities = join(choices, Decoding(), singletons=False, constraints=constraints)
     return ["+".join(map(found.phrase, entity)) for entity in entities]
 
 

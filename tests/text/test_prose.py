@@ -5,6 +5,7 @@ import time
 import pytest
 
 from spanlink.text.prose import read_prose
+from spanlink.text.words import split_text
 
 
 def sentences(text):
@@ -70,3 +71,9 @@ def test_a_long_run_of_marks_takes_no_quadratic_time(run, opening):
     began = time.process_time()
     read_prose("d", opening + run * 30_000 + "a")
     assert time.process_time() - began < 5
+
+
+def test_labelled_and_unlabelled_text_are_split_alike():
+    text = "Dr. Lund's e-mail came at 10:30. She can't re-read it; a/c costs rose 3.5%. No. 7 won!"
+    labelled, unlabelled = split_text("a", text), read_prose("a", text)
+    assert labelled == unlabelled

@@ -12,9 +12,8 @@ from spanlink.export.folders import export_model
 from spanlink.formats import read_documents, write_documents
 from spanlink.inference import load_model
 from spanlink.models.alignments import count_aligned
-from spanlink.pipeline.steps import Biases
 from spanlink.scoring.metrics import Counts
-from spanlink.store.spec import Calibration
+from spanlink.store.spec import Calibration, Decoding
 
 
 def test_dev_picks_the_link_bias_and_the_model_keeps_it(spanlink, quick, two_documents):
@@ -52,9 +51,9 @@ def test_dev_picks_both_biases_and_every_runtime_applies_them(spanlink, quick, t
 def test_biases_tried_together_give_what_each_gives_alone(tiny_model, two_documents, window):
     pipeline, key = load_model(tiny_model).pipeline(window=window), read_documents(two_documents)[0]
     assert pipeline.fits_one_window(key) == (window is None)
-    pairs = [Biases(link, singleton) for link in (-50, 0) for singleton in (-50, 50)]
-    each = [replace(pipeline, **p._asdict()).find_entities(key, singletons=True) for p in pairs]
-    assert pipeline.entities_by_bias(key, pairs, singletons=True) == each
+    pairs = [Decoding(link_bias=a, singleton_bias=b) for a in (-50, 0) for b in (-50, 50)]
+    each = [replace(pipeline, decoding=p).find_entities(key, singletons=True) for p in pairs]
+    assert pipeline.entities_under(key, pairs, singletons=True) == each
     assert len(set(map(str, each))) == len(pairs)
 
 
@@ -99,13 +98,13 @@ def test_fine_tuning_fits_the_calibration_anew_unless_dev_is_small(
     spanlink, tiny_model, two_documents, n_dev, is_kept
 ):
     parent = load_model(tiny_model)
-    parent.calibration = Calibration(link=(0.5, 1))
+    parent.decoding = parent.decoding.changed(calibration=Calibration(link=(0.5, 1)))
     export_model(parent, "parent")
     known = read_documents(two_documents)[0]
     write_documents([replace(known, id=str(n)) for n in range(n_dev)], "dev.jsonl")
     overrides = ["experiment=fine_tune", "init_from=parent", f"data.train={two_documents}"]
     overrides += ["data.dev=dev.jsonl", "stages.joint.epochs=1", "logger.mode=disabled"]
     assert spanlink("train", *overrides, "run_dir=run").status == 0
-    found = load_model("run").calibration
+    found = load_model("run").decoding.calibration
     assert found != Calibration()
-    assert (found == parent.calibration) == is_kept
+    assert (found == parent.decoding.calibration) == is_kept

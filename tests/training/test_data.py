@@ -9,8 +9,8 @@ from spanlink.corpora import CORPORA, SPLITS, load_split
 from spanlink.encoders.pretrained import load_tokenizer, vocabulary_of
 from spanlink.formats import write_documents
 from spanlink.pipeline.segmenter import Segmenter
+from spanlink.store.stage import Stage
 from spanlink.training import CorefDataModule, build
-from spanlink.training.config.stage import Stage
 from support import DATA, config_for, document, needs
 
 STAGE = Stage(name="joint", epochs=1, losses={"cluster": 1}, encoder_lr=1, task_lr=1)

@@ -13,6 +13,7 @@ import torch
 
 from spanlink.corpora import load_split
 from spanlink.formats import read_documents, write_documents
+from spanlink.store.config import RunConfig
 from spanlink.training.data.order import EpochOrder
 from spanlink.training.processes import needs_processes
 from spanlink.training.run.trainers import make_trainer
@@ -77,7 +78,7 @@ def test_under_slurm_every_device_gets_a_process(quick, monkeypatch, n_tasks, is
         "NODEID": 0,
     }.items():
         monkeypatch.setenv(f"SLURM_{name}", str(value))
-    trainer = make_trainer(config_for(*quick, "trainer.devices=2"), callbacks=[])
+    trainer = make_trainer(RunConfig.of(config_for(*quick, "trainer.devices=2")), callbacks=[])
     assert (trainer.world_size, needs_processes(trainer)) == (2, is_ours_to_start)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from spanlink.formats import read_documents
+from spanlink.store.config import RunConfig
 from spanlink.training.run.tracking import make_logger
 from support import ROOT, config_for
 
@@ -56,7 +57,9 @@ def test_a_resumed_run_continues_its_wandb_run_with_later_steps(spanlink, quick)
     steps = [steps_of(log) for log in (first, second)]
     assert max(steps[0]) < min(steps[1])
     assert (
-        make_logger(config_for(*quick, "logger.mode=offline"), Path("run"))._wandb_init["resume"]
+        make_logger(
+            RunConfig.of(config_for(*quick, "logger.mode=offline")), Path("run")
+        )._wandb_init["resume"]
         == "allow"
     )
 

@@ -1,33 +1,31 @@
-"""Running Hydra for the command: each job gets its plain config, its folder and its names."""
+"""Running Hydra for the command: each job gets its config, its folder and its names."""
 
-import argparse
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
-from unittest.mock import patch
 
-import hydra
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from spanlink.cli.failures import noting_failures
+from spanlink.cli.failures import noting_failures, watching
 from spanlink.cli.outputs import check_sweep_folder
 from spanlink.errors import SpanlinkError, require_extra
 from spanlink.progress import messages_on_stderr
 from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.store.identity import changes_result
 from spanlink.store.run_folders import find_same_run, is_run, read_config
 from spanlink.training.config.composing import (
-    PACKAGE,
     as_plain,
-    compose_job,
+    completed,
     key_of,
     quote_path,
+    searching,
     short_errors,
 )
 from spanlink.training.config.earlier_runs import as_begun_in
@@ -48,7 +46,7 @@ _PLUGINS = {
 
 def for_each_config(
     overrides: Sequence[str],
-    job: Callable[[Config], float | None],
+    job: Callable[[RunConfig], float | None],
     *,
     multirun: bool = False,
     config_dir: Path | None = None,
@@ -66,23 +64,25 @@ def for_each_config(
         for folder in folders:
             check_sweep_folder(Path(folder.removeprefix("run_dir='")[:-1]).expanduser())
         arguments += [folder.replace("run_dir", "hydra.sweep.dir", 1) for folder in folders]
-        arguments.insert(0, "--multirun")
-    if config_dir:
-        arguments[:0] = ["--config-dir", str(config_dir.expanduser().resolve())]
+        arguments.append("hydra.mode=MULTIRUN")
 
-    with noting_failures(is_sweep=multirun) as failures:
+    with searching(config_dir) as search_path, messages_on_stderr("hydra_plugins"):
+        launcher = GlobalHydra.instance().hydra
+        assert launcher
 
-        @hydra.main(config_path=f"pkg://{PACKAGE}", config_name="config", version_base="1.3")
-        def task(_: DictConfig) -> float | None:
+        def task(composed: DictConfig, notes: Path | None = None) -> float | None:
             own = list(HydraConfig.get().overrides.task)
-            with messages_on_stderr(), failures.watch(" ".join(own)):
+            with messages_on_stderr(), watching(" ".join(own), notes):
                 with short_errors():
-                    config = _job_config(own)
+                    config = RunConfig.of(_job_config(composed, own, search_path))
                 return job(config)
             return None
 
-        with short_errors(), _hydra_arguments(arguments), messages_on_stderr("hydra_plugins"):
-            task()
+        if not multirun:
+            launcher.run("config", task, [*search_path, *arguments])
+            return
+        with noting_failures() as notes:
+            launcher.multirun("config", partial(task, notes=notes), [*search_path, *arguments])
 
 
 def _plugin_settings(overrides: Sequence[str]) -> Iterator[str]:
@@ -92,8 +92,9 @@ def _plugin_settings(overrides: Sequence[str]) -> Iterator[str]:
         yield from settings
 
 
-def _job_config(overrides: Sequence[str]) -> Config:
-    composed = compose_job(overrides)
+def _job_config(composed: DictConfig, overrides: Sequence[str], search_path: list[str]) -> Config:
+    """A job's config, with its folder and its names. A run that has begun keeps its own."""
+    composed = completed(composed, HydraConfig.get().runtime.choices, [*search_path, *overrides])
     config, given = as_plain(composed), list(map(key_of, overrides))
     if HydraConfig.get().mode == RunMode.MULTIRUN:
         root = Path(config["run_dir"] or HydraConfig.get().sweep.dir).expanduser()
@@ -133,15 +134,3 @@ def _unused_folder(config: Config) -> str:
     stem = f"runs/{model}-{corpus}-{time.strftime('%Y%m%d-%H%M%S')}"
     names = (f"{stem}-{number}" if number else stem for number in count())
     return next(name for name in names if not Path(name).exists())
-
-
-@contextmanager
-def _hydra_arguments(arguments: list[str]) -> Iterator[None]:
-    """Give Hydra its arguments through `sys.argv`, and make it let errors through."""
-    with (
-        patch.object(sys, "argv", ["spanlink", *arguments]),
-        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),
-        # Python 3.14 checks each help text at once, and Hydra 1.3 has one that is no string.
-        patch.object(argparse.ArgumentParser, "_check_help", create=True),
-    ):
-        yield

@@ -14,7 +14,7 @@ from spanlink.formats import read_documents
 from spanlink.progress import track
 from spanlink.reports.record import Recorder, is_record
 from spanlink.runtime.opening import Predictor, open_ensemble, open_predictor, own_precision
-from spanlink.settings import corpus_options
+from spanlink.store.config import RunConfig
 from spanlink.store.guard import check_file
 from spanlink.store.identity import fingerprint_of
 from spanlink.store.model_folders import ModelFolder, open_model_folder
@@ -89,9 +89,8 @@ def _read(arguments: Namespace, split: str, run: Path | None) -> list[Document]:
     if arguments.fold is not None and arguments.data != "litbank":
         raise SpanlinkError("--fold is for litbank alone")
     if arguments.data in names:
-        config = read_config(run) if run else None
-        is_own = config and config["data"]["name"] == arguments.data
-        options = corpus_options(config) if config and is_own else {}
+        own = RunConfig.of(read_config(run)).data if run else None
+        options = own.options if own and own.name == arguments.data else {}
         if arguments.fold is not None:
             options["fold"] = arguments.fold
         given = "".join(f", {key} {options[key]}" for key in ("fold", "path") if options.get(key))

@@ -12,7 +12,7 @@ from spanlink.cli.configs import for_each_config
 from spanlink.cli.outputs import check_run_outputs
 from spanlink.files import read_json
 from spanlink.reports.record import Recorder, is_record
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 
 logger = logging.getLogger(__name__)
 
@@ -26,11 +26,11 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _show(config: Config) -> None:
-    print(OmegaConf.to_yaml(config), end="")
+def _show(config: RunConfig) -> None:
+    print(OmegaConf.to_yaml(config.plain), end="")
 
 
-def _train(config: Config, *, is_in_sweep: bool) -> float | None:
+def _train(config: RunConfig, *, is_in_sweep: bool) -> float | None:
     """Train one run.
 
     Return the headline score on dev, unless another process of the run reports it.
@@ -41,10 +41,10 @@ def _train(config: Config, *, is_in_sweep: bool) -> float | None:
     from spanlink.training.run.stages import finished_headline, run_training
 
     if is_in_sweep and (headline := finished_headline(config)) is not None:
-        logger.info("Skipping %s, which has finished", config["run_dir"])
+        logger.info("Skipping %s, which has finished", config.run_dir)
         return headline
-    model, corpus = config["model"]["name"], config["data"]["name"]
-    logger.info("Training %s on %s, in %s", model, corpus, config["run_dir"])
+    model, corpus = config.model.name, config.data.name
+    logger.info("Training %s on %s, in %s", model, corpus, config.run_dir)
     if (outcome := run_training(config)) is None:
         return None
 
@@ -52,7 +52,7 @@ def _train(config: Config, *, is_in_sweep: bool) -> float | None:
         print(
             f"\n{model} on {split.corpus}, {split.name} split\n{split.task.describe(split.scores)}"
         )
-    folder = Path(config["run_dir"]).expanduser()
+    folder = config.folder
     print(f"\nThe model is in {folder / 'model'}")
     if accuracy := outcome.details.get("head_accuracy"):
         from spanlink.display.attention_map import draw_head_accuracy  # matplotlib is slow to load
@@ -64,23 +64,23 @@ def _train(config: Config, *, is_in_sweep: bool) -> float | None:
             "The sample is a tiny, model-labelled corpus, so these scores say little. For a real "
             f"corpus:\n  spanlink train model={model} data={outcome.dev.task.corpus}"
         )
-    if config["record"]:
-        path = Path(config["record"]).expanduser()
+    if config.record:
+        path = Path(config.record).expanduser()
         earlier = _earlier_record(path, config)
         recorder.write(
             path,
             metrics=earlier["metrics"] | outcome.metrics,
-            config=config,
+            config=config.plain,
             **outcome.details,
             counts=earlier.get("counts", {}) | outcome.counts,
-            models=[config["run_dir"]],
+            models=[str(config.run_dir)],
         )
     return outcome.dev.headline
 
 
-def _earlier_record(path: Path, config: Config) -> dict[str, Any]:
+def _earlier_record(path: Path, config: RunConfig) -> dict[str, Any]:
     """What this very run recorded before, so that a second `zero_shot` keeps the first's scores."""
     earlier = read_json(path) if is_record(path) else {"config": {}}
     keys = ("run_dir", "seed", "model", "data", "stages")
-    is_same_run = all(earlier["config"].get(key) == config[key] for key in keys)
+    is_same_run = all(earlier["config"].get(key) == config.plain[key] for key in keys)
     return earlier if is_same_run else {"metrics": {}}

@@ -1,27 +1,20 @@
 """LoRA, through peft: each trained matrix stays frozen, and learns a change of low rank."""
 
-from pydantic import NonNegativeInt, PositiveFloat
-from pydantic.dataclasses import dataclass
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from spanlink.errors import SpanlinkError, require_extra
-from spanlink.settings import DropoutRate
+from spanlink.store.config import LoraSettings
 
 _ADAPTER = "default"
 
 
-@dataclass(frozen=True, kw_only=True, config={"extra": "forbid"})
-class LoraSettings:
-    """`conf/encoder/base.yaml` explains each setting."""
-
-    rank: NonNegativeInt = 0
-    alpha: PositiveFloat | None = None
-    dropout: DropoutRate = 0
-
-
 def add_lora(transformer: PreTrainedModel, settings: LoraSettings) -> None:
     """Give an adapter to each linear layer that would train, and freeze all else."""
+    if not settings.rank:
+        if settings != LoraSettings():
+            raise SpanlinkError("the settings of encoder.lora have no effect without its rank")
+        return
     require_extra("lora", "peft", "encoder.lora.rank")
     from peft import LoraConfig, inject_adapter_in_model
 

@@ -57,7 +57,12 @@ _NOT_TEXT = {
 
 
 def read_documents(path: str | Path, *, encoding: str | None = None) -> list[Document]:
-    """The documents of a file, or of every supported file below a folder, in name order."""
+    """Read labelled documents.
+
+    Args:
+        path: A file, or a folder whose supported files are read in name order.
+        encoding: That of files without a byte-order mark. None: UTF-8.
+    """
     return read_all(path, Reading(encoding=encoding))
 
 
@@ -77,7 +82,10 @@ def read_all(path: str | Path, reading: Reading) -> list[Document]:
 
 
 def write_documents(documents: Sequence[Document], path: str | Path) -> None:
-    """Write a file, whole or not at all, and warn of whatever its format cannot hold."""
+    """Write `documents` in the format that the ending of `path` names.
+
+    The file is whole or absent. A warning names whatever its format cannot hold.
+    """
     path = Path(path).expanduser()
     if not (file_format := _named_format(path)).write:
         raise FileError(path, "this format is read, but not written; write JSON Lines instead")

@@ -1,5 +1,6 @@
 """The spaCy component `spanlink`. An entry point registers it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import tee
 
@@ -9,7 +10,8 @@ from spacy.tokens import Doc, SpanGroup
 from spanlink.document import Document, Span
 from spanlink.resolving.resolver import Resolver
 from spanlink.resolving.result import Result
-from spanlink.text.words import sentence_starts_of
+from spanlink.text.tokens import find_sentences
+from spanlink.text.words import PLAIN
 
 
 class SpanlinkComponent:
@@ -58,12 +60,19 @@ class SpanlinkComponent:
 
 
 def _as_document(doc: Doc) -> Document:
+    """The document of spaCy's words. If it marks no sentences, our rules find them."""
+    tokens = [token for token in doc if not token.is_space]
+    offsets = tuple(Span(token.idx, token.idx + len(token)) for token in tokens)
+    if doc.has_annotation("SENT_START"):
+        starts = [bisect_left(offsets, (sentence.start_char,)) for sentence in doc.sents]
+    else:
+        starts = list(find_sentences(doc.text.translate(PLAIN), offsets))
     return Document(
         id="doc",
         text=doc.text,
-        words=tuple(token.text for token in doc if not token.is_space),
-        offsets=tuple(Span(t.idx, t.idx + len(t)) for t in doc if not t.is_space),
-        sentence_starts=sentence_starts_of(doc),
+        words=tuple(token.text for token in tokens),
+        offsets=offsets,
+        sentence_starts=tuple(starts),
     )
 
 

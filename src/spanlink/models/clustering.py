@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from torch import Tensor
 
-from spanlink.document import Cluster, Document, sort_clusters
+from spanlink.document import Document
 from spanlink.encoders.encoder import Encoder
 from spanlink.encoders.queries import QueryReader
 from spanlink.encoders.recurrent import RecurrentEncoder
@@ -20,7 +20,7 @@ from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import words_of
 from spanlink.pipeline.steps import Pipeline
 from spanlink.settings import checking
-from spanlink.store.spec import Calibration, ClusteringSpec
+from spanlink.store.spec import ClusteringSpec, Decoding
 
 _READER_FOLDER = "reader"
 
@@ -34,11 +34,7 @@ class ClusteringModel(Model):
         settings: dict[str, Any],
         genres: Sequence[str],
         singletons: bool,
-        link_bias: float = 0,
-        singleton_bias: float = 0,
-        calibration: Calibration | None = None,
-        language: str = "en",
-        english_rules: bool = False,
+        decoding: Decoding | None = None,
         reader: TransformerEncoder | None = None,
     ) -> None:
         """`network` names a `Linker`, and `settings` are its own arguments.
@@ -57,11 +53,7 @@ class ClusteringModel(Model):
         self.settings = settings
         self.genres = list(genres)
         self.singletons = singletons
-        self.link_bias = link_bias
-        self.singleton_bias = singleton_bias
-        self.calibration = calibration or Calibration()
-        self.language = language
-        self.english_rules = english_rules
+        self.decoding = decoding or Decoding()
 
     def forward(self, passage: Passage) -> Links:
         return self.link(passage, *self.encoder.encode(passage.segments))
@@ -95,18 +87,7 @@ class ClusteringModel(Model):
         return TorchBackend(self.encoder, self.network, self.link)
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
-        return Pipeline(
-            self.backend(),
-            window=window,
-            link_bias=self.link_bias,
-            singleton_bias=self.singleton_bias,
-            calibration=self.calibration,
-            language=self.language,
-            english_rules=self.english_rules,
-        )
-
-    def find_clusters(self, document: Document) -> tuple[Cluster, ...]:
-        return sort_clusters(self.pipeline().find_entities(document, singletons=self.singletons))
+        return Pipeline(self.backend(), self.decoding, window)
 
     def cache_in(self, root: Path) -> None:
         self.encoder.cache_in(root)
@@ -121,11 +102,7 @@ class ClusteringModel(Model):
             settings=self.settings,
             genres=self.genres,
             singletons=self.singletons,
-            link_bias=self.link_bias,
-            singleton_bias=self.singleton_bias,
-            calibration=self.calibration,
-            language=self.language,
-            english_rules=self.english_rules,
+            **dict(self.decoding),
             reader=self.reader.save_within(folder / _READER_FOLDER) if self.reader else None,
         )
 
@@ -142,8 +119,15 @@ class ClusteringModel(Model):
         cls, encoder: Encoder, spec: ClusteringSpec, reader: TransformerEncoder | None = None
     ) -> Self:
         """The model that `spec` describes, on an encoder that is already loaded."""
-        settings = {name: value for name, value in spec if name not in ("encoder", "reader")}
-        return cls(encoder, reader=reader, **settings)
+        return cls(
+            encoder,
+            network=spec.network,
+            settings=spec.settings,
+            genres=spec.genres,
+            singletons=spec.singletons,
+            decoding=spec.decoding,
+            reader=reader,
+        )
 
     def _query_reader(self, passage: Passage) -> QueryReader | None:
         document, segments = passage.document, passage.segments

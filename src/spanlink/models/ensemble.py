@@ -6,12 +6,12 @@ from typing import Any, NoReturn
 
 from torch import nn
 
-from spanlink.document import Cluster, Document, sort_clusters
 from spanlink.errors import SpanlinkError
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.pipeline.ensemble import Ensemble, Member
 from spanlink.pipeline.steps import Pipeline
+from spanlink.store.spec import Calibration
 
 _NO_FOLDER = "an ensemble has no folder of its own; keep its models, and name them all"
 
@@ -25,22 +25,14 @@ class EnsembleModel(Model):
         if len(ranking) < len(models):
             raise SpanlinkError("an ensemble takes clustering models, other than CorefQA")
         self.models = nn.ModuleList(ranking)
-        self.singletons, self.language = ranking[0].singletons, ranking[0].language
-        self._singleton_bias = ranking[0].singleton_bias
-        self._english_rules = ranking[0].english_rules
-        self._members = [Member(m.backend(), m.link_bias, m.encoder.word_shape) for m in ranking]
+        self.singletons = ranking[0].singletons
+        self.decoding = ranking[0].decoding.changed(link_bias=0, calibration=Calibration())
+        self._members = [
+            Member(m.backend(), m.decoding.link_bias, m.encoder.word_shape) for m in ranking
+        ]
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
-        return Pipeline(
-            Ensemble(self._members),
-            window=window,
-            singleton_bias=self._singleton_bias,
-            language=self.language,
-            english_rules=self._english_rules,
-        )
-
-    def find_clusters(self, document: Document) -> tuple[Cluster, ...]:
-        return sort_clusters(self.pipeline().find_entities(document, singletons=self.singletons))
+        return Pipeline(Ensemble(self._members), self.decoding, window)
 
     def save(self, folder: Path) -> NoReturn:
         raise SpanlinkError(_NO_FOLDER)

@@ -6,17 +6,17 @@ from typing import Any, Self
 
 from torch import nn
 
-from spanlink.document import Cluster, Document
+from spanlink.document import Cluster, Document, sort_clusters
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.steps import Pipeline
-from spanlink.store.spec import ModelSpec
+from spanlink.store.spec import Decoding, ModelSpec
 
 
 class Model(nn.Module, ABC):
     task = "clusters"  # the name of the task that it is made for
     singletons = False  # whether it predicts entities of one mention
-    language = "en"
+    decoding = Decoding()
     seen: frozenset[str] = frozenset()  # hashes of the labelled documents that it has learned from
 
     @property
@@ -42,9 +42,9 @@ class Model(nn.Module, ABC):
         """The pipeline that finds the entities of any text with this model."""
         raise SpanlinkError("this model answers GAP rows alone; use it with `spanlink evaluate`")
 
-    @abstractmethod
     def find_clusters(self, document: Document) -> tuple[Cluster, ...]:
         """The clusters of a document that has words."""
+        return sort_clusters(self.pipeline().find_entities(document, singletons=self.singletons))
 
     def cache_in(self, root: Path) -> None:
         """From now on, keep whatever training cannot change under `root`."""

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +44,9 @@ def judge(pipeline: Pipeline, keys: Sequence[Document]) -> Iterator[Verdict]:
 
 def fit_calibration(pipeline: Pipeline, dev: Sequence[Document]) -> Calibration:
     """Fit the scores on dev. A pipeline that has a calibration keeps it if dev is too small."""
-    verdicts = list(judge(replace(pipeline, calibration=None), dev))
-    own = pipeline.calibration
-    if own and own != Calibration() and len(verdicts) < _MIN_MENTIONS:
+    verdicts = list(judge(pipeline.decoding_with(calibration=Calibration()), dev))
+    own = pipeline.decoding.calibration
+    if own != Calibration() and len(verdicts) < _MIN_MENTIONS:
         logger.info("Keeping the calibration, since dev gives only %d mentions", len(verdicts))
         return own
     link, mention = (_fit([v for v in verdicts if v.is_linked == kind]) for kind in (True, False))

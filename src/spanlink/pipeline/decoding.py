@@ -10,7 +10,7 @@ import numpy as np
 from spanlink.document import Span
 from spanlink.pipeline.backend import ScoredSpans
 from spanlink.pipeline.constraints import Constraints, Partition
-from spanlink.store.spec import Calibration
+from spanlink.store.spec import Decoding
 
 Node = TypeVar("Node", int, Span)
 
@@ -65,18 +65,17 @@ def choose(scored: ScoredSpans) -> list[Choice]:
 
 def join(
     choices: Sequence[Choice],
+    decoding: Decoding,
     *,
     singletons: bool,
-    singleton_bias: float = 0,
     threshold: float = 0,
     constraints: Constraints | None = None,
-    calibration: Calibration | None = None,
 ) -> list[Entity]:
     """Entities in text order, of the links whose score reaches `threshold`.
 
     With `singletons`, a span in no entity stays if its mention score plus the bias is positive.
     """
-    constraints, calibration = constraints or Constraints(), calibration or Calibration()
+    constraints, calibration = constraints or Constraints(), decoding.calibration
     by_span = {choice.span: choice for choice in choices}
     for span in {span for tie in constraints.ties for span in tie}:
         by_span[span] = by_span.get(span, Choice(span, 0))._replace(mention_score=CERTAIN)
@@ -91,7 +90,7 @@ def join(
         scores = {span: score for span, score in scores.items() if score >= threshold}
         entity_of = components([*ties, *((span, links[span]) for span in scores)])
 
-    least_alone = -singleton_bias if singletons else math.inf
+    least_alone = -decoding.singleton_bias if singletons else math.inf
     kept = [c for c in by_span.values() if c.span in entity_of or c.mention_score > least_alone]
     entities: dict[Span, Entity] = defaultdict(dict)
     for choice in _without_crossing(kept):

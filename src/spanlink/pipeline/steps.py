@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any
 
 from spanlink.document import Document, Span
 from spanlink.pipeline.anchors import NameAnchors
@@ -16,14 +16,9 @@ from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.rules import english_constraints
 from spanlink.pipeline.windows import Window, link_windows
-from spanlink.store.spec import Calibration
+from spanlink.store.spec import Decoding
 
 WINDOW = 4500  # words. The longest documents of CoNLL-2012 and LitBank fit in one
-
-
-class Biases(NamedTuple):
-    link_bias: float
-    singleton_bias: float
 
 
 @dataclass(frozen=True)
@@ -31,13 +26,8 @@ class Pipeline:
     """Segment, encode, link, constrain and decode. A long text is linked in windows."""
 
     backend: Backend
-    _: KW_ONLY
+    decoding: Decoding
     window: int | None = None
-    link_bias: float = 0
-    singleton_bias: float = 0
-    calibration: Calibration | None = None
-    language: str = "en"
-    english_rules: bool = False
 
     def find_entities(
         self,
@@ -55,42 +45,40 @@ class Pipeline:
         choices, constraints = self._choose(document, mentions, known, on_window)
         entities = join(
             choices,
+            self.decoding,
             singletons=singletons,
-            singleton_bias=self.singleton_bias,
             threshold=threshold,
             constraints=constraints,
-            calibration=self.calibration,
         )
         if document.verbatim and mentions is None:
             entities = _without_verbatim(document, entities, least=1 if singletons else 2)
         return entities
 
-    def entities_by_bias(
-        self, document: Document, biases: Sequence[Biases], *, singletons: bool
+    def entities_under(
+        self, document: Document, decodings: Sequence[Decoding], *, singletons: bool
     ) -> list[list[Entity]]:
-        """The entities under each pair of biases. A text that fits one window is linked once."""
+        """The entities under each of several biases. A text that fits one window is linked once."""
         if not document.words:
-            return [[] for _ in biases]
+            return [[] for _ in decodings]
         fits = self.fits_one_window(document)
-        scored = replace(self, link_bias=0).score_whole(document) if fits else None
+        scored = self.decoding_with(link_bias=0).score_whole(document) if fits else None
 
         @cache
         def choose_under(link_bias: float) -> tuple[Sequence[Choice], Constraints]:
             if scored is None:  # a window's links decide what the next one sees
-                return replace(self, link_bias=link_bias)._choose(document)
+                return self.decoding_with(link_bias=link_bias)._choose(document)
             choices = choose(scored.with_link_bias(link_bias))
             return choices, self._constraints(document, choices)
 
-        def decode(pair: Biases) -> list[Entity]:
-            choices, constraints = choose_under(pair.link_bias)
-            return join(
-                choices,
-                singletons=singletons,
-                singleton_bias=pair.singleton_bias,
-                constraints=constraints,
-            )
+        found = []
+        for decoding in decodings:
+            choices, constraints = choose_under(decoding.link_bias)
+            found.append(join(choices, decoding, singletons=singletons, constraints=constraints))
+        return found
 
-        return list(map(decode, biases))
+    def decoding_with(self, **changes: Any) -> "Pipeline":
+        """The same pipeline, with other values in its `Decoding`."""
+        return replace(self, decoding=self.decoding.changed(**changes))
 
     def score_whole(self, document: Document) -> ScoredSpans:
         """The scores of all candidates, in one window however long the text."""
@@ -136,17 +124,17 @@ class Pipeline:
         constraints = self._constraints(document, choices)
         if known:
             known.constrain(constraints, document, choices)
-        if anchors and self.language == "en":
+        if anchors and self.decoding.language == "en":
             anchors.constrain(constraints)
         if mentions is not None:
             constraints.keep_to(set(mentions))
         return choices, constraints
 
     def _link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
-        return self.backend.link(vectors, passage).with_link_bias(self.link_bias)
+        return self.backend.link(vectors, passage).with_link_bias(self.decoding.link_bias)
 
     def _constraints(self, document: Document, choices: Sequence[Choice]) -> Constraints:
-        if not self.english_rules:
+        if not self.decoding.english_rules:
             return Constraints()
         return english_constraints(document, choices, is_long=not self.fits_one_window(document))
 

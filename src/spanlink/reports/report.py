@@ -54,7 +54,7 @@ def write_report(systems: Sequence[System], folder: Path) -> list[Table]:
     """
     tables, breakdowns = list(paper_tables(systems)), list[Table]()
     compared: list[Difference] = []
-    for corpus in dict.fromkeys(system.config["data"]["name"] for system in systems):
+    for corpus in dict.fromkeys(system.config.data.name for system in systems):
         scored = [c for c in contenders(systems, corpus, "dev") if c.runs[0].task.labels_entities]
         if scored:
             breakdowns += breakdown_tables(scored, f"{corpus} dev")

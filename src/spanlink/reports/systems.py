@@ -10,19 +10,23 @@ from typing import Any, NamedTuple
 
 from spanlink.corpora import load_split
 from spanlink.document import Document
-from spanlink.errors import FileError
+from spanlink.errors import FileError, reporting_to, stop
 from spanlink.formats import read_documents
 from spanlink.scoring.bootstrap import Tally
 from spanlink.scoring.clusters import pair_documents
 from spanlink.scoring.tasks import Task, task_of
-from spanlink.settings import Config, corpus_options
-from spanlink.store.identity import (
-    REPEATS,
-    differences,
-    fingerprint_of,
-    lasting_settings,
+from spanlink.settings import Mark
+from spanlink.store.config import RunConfig
+from spanlink.store.identity import differences, fingerprint_of, lasting_settings
+from spanlink.store.keys import is_marked
+from spanlink.store.run_folders import (
+    Origin,
+    find_runs,
+    is_split_by_spacy,
+    read_config,
+    read_origin,
 )
-from spanlink.store.run_folders import Origin, find_runs, read_config, read_origin
+from spanlink.text.words import splitting
 
 logger = logging.getLogger(__name__)
 
@@ -49,14 +53,13 @@ class Contender(NamedTuple):
 @dataclass
 class Run:
     folder: Path
-    config: Config
+    config: RunConfig
     origin: Origin | None
     predictions: dict[tuple[str, str], Predictions]  # by corpus and split
 
     @property
     def fold(self) -> int | None:
-        fold: int | None = self.config["data"].get("fold")
-        return fold
+        return self.config.data.fold
 
     def may_share_data_with(self, other: "Run") -> bool:
         """False only if both recorded their data, for the same fold, and it differs."""
@@ -71,7 +74,7 @@ class System:
     runs: list[Run]
 
     @property
-    def config(self) -> Config:
+    def config(self) -> RunConfig:
         return self.runs[0].config
 
     def on(self, corpus: str, split: str) -> list[Predictions]:
@@ -95,20 +98,25 @@ def read_systems(folders: Sequence[Path], encoding: str | None = None) -> list[S
             raise FileError(folder, "holds no finished run")
         runs |= {run.resolve(): run for run in found}
 
-    load = cache(load_split)
+    loaders = {by_spacy: cache(load_split) for by_spacy in (False, True)}
     grouped = defaultdict(list)
     for folder in runs.values():
-        config, origin = read_config(folder), read_origin(folder)
-        config["data"]["encoding"] = config["data"].get("encoding") or encoding
-        run = Run(folder, config, origin, _read_predictions(folder, config, origin, load))
+        stored = read_config(folder)
+        stored["data"]["encoding"] = stored["data"].get("encoding") or encoding
+        with reporting_to(stop, folder):
+            config, origin = RunConfig.of(stored), read_origin(folder)
+        with splitting(by_spacy=(by_spacy := is_split_by_spacy(folder))):
+            predictions = _read_predictions(folder, config, origin, loaders[by_spacy])
+        run = Run(folder, config, origin, predictions)
         grouped[repr(sorted(_settings(config).items()))].append(run)
     groups = [same for similar in grouped.values() for same in _by_data(similar)]
     return _labelled([_without_copies(group) for group in groups])
 
 
-def _settings(config: Config) -> dict[str, Any]:
+def _settings(config: RunConfig) -> dict[str, Any]:
     """What all runs of one system share."""
-    return {key: value for key, value in lasting_settings(config).items() if key not in REPEATS}
+    settings = lasting_settings(config.plain).items()
+    return {key: value for key, value in settings if not is_marked(key, Mark.REPEAT)}
 
 
 def _by_data(runs: list[Run]) -> list[list[Run]]:
@@ -125,22 +133,22 @@ def _by_data(runs: list[Run]) -> list[list[Run]]:
 def _without_copies(runs: list[Run]) -> list[Run]:
     firsts: dict[tuple[Any, Any], Run] = {}
     for run in runs:
-        if (first := firsts.setdefault((run.config["seed"], run.fold), run)) is not run:
+        if (first := firsts.setdefault((run.config.seed, run.fold), run)) is not run:
             logger.warning("leaving out %s, which repeats the run in %s", run.folder, first.folder)
     return list(firsts.values())
 
 
 def _read_predictions(
-    folder: Path, config: Config, origin: Origin | None, load: Any
+    folder: Path, config: RunConfig, origin: Origin | None, load: Any
 ) -> dict[tuple[str, str], Predictions]:
     own_options = {
         key: tuple(value) if isinstance(value, list) else value
-        for key, value in corpus_options(config).items()
+        for key, value in config.data.options.items()
     }
     predictions = {}
     for path in sorted((folder / "predictions").glob("*.jsonl")):
         other, _, split = path.stem.rpartition("-")
-        corpus = other or config["data"]["name"]
+        corpus = other or config.data.name
         key = load(corpus, split, **{} if other else own_options)
         if origin and not other and origin.data[split] != fingerprint_of(key):
             raise FileError(folder, f"was scored on another {split} split than its data has now")
@@ -148,7 +156,7 @@ def _read_predictions(
         if origin and not other and len(responses) == len(key):  # its files may have new names
             responses = [replace(r, id=k.id) for k, r in zip(key, responses, strict=True)]
         pairs = pair_documents(key, responses)
-        predictions[corpus, split] = Predictions(pairs, task_of(key, **config["scoring"]))
+        predictions[corpus, split] = Predictions(pairs, task_of(key, **dict(config.scoring)))
     return predictions
 
 
@@ -158,8 +166,8 @@ def _labelled(groups: list[list[Run]]) -> list[System]:
     firsts: dict[tuple[str, str], Run] = {}
     for runs in groups:
         config = runs[0].config
-        label = config.get("label") or config["model"]["name"]
-        first = firsts.setdefault((label, config["data"]["name"]), runs[0])
+        label = config.label or config.model.name
+        first = firsts.setdefault((label, config.data.name), runs[0])
         changed = differences(_settings(first.config), _settings(config))
         changes = [f"{key}={value}" for key, (_, value) in changed.items()]
         changes += [] if runs[0].may_share_data_with(first) else ["other data"]

@@ -42,8 +42,8 @@ def paper_tables(systems: Sequence[System]) -> Iterator[Table]:
         yield score_table(f"Table 1. Coreference on {corpus} {split}", scored, CLUSTER_COLUMNS)
         if not (on_dev := [system for system in systems if system.on(corpus, "dev")]):
             continue
-        name = on_dev[0].config["model"]["name"]
-        variants = [system for system in on_dev if system.config["model"]["name"] == name]
+        name = on_dev[0].config.model.name
+        variants = [system for system in on_dev if system.config.model.name == name]
         if len(variants) > 1:
             title = f"Table 4. Ablations on {corpus} dev"
             yield score_table(title, contenders(variants, corpus, "dev"), {"CoNLL": "conll"})

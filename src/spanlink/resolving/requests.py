@@ -40,6 +40,9 @@ def to_document(
     Any `mentions` become its clusters. They count characters in a text, and otherwise words.
     """
     spans = None if mentions is None else _spans(mentions)
+    if isinstance(source, str):
+        document = read_prose(default_id, source, whole=spans or (), language=language)
+        return with_character_clusters(document, ([s] for s in spans)) if spans else document
     if isinstance(source, Document):
         document = source
     else:
@@ -69,8 +72,6 @@ def _cut_at(document: Document, spans: Sequence[Span], language: str) -> Documen
 
 
 def _as_record(source: object) -> dict[str, Any]:
-    if isinstance(source, str):
-        return {"text": source}
     if isinstance(source, Mapping):
         return dict(source)
     if isinstance(source, list | tuple):

@@ -68,7 +68,18 @@ class Resolver:
         threads: int | None = None,
         progress: bool = False,
     ) -> Self:
-        """Open a bundled model, a model or run folder, or a hub id. docs/resolving.md has more."""
+        """Open a model to resolve text with.
+
+        Args:
+            model: A bundled model, a model or run folder, or a hub id.
+            threshold: Links that score less, from 0 to 1, are dropped.
+            singletons: Whether to keep mentions that link to nothing.
+            window: Texts of more words are linked in windows. None: 4,500.
+            device: A torch device, such as `cpu`. None: a GPU, if there is one.
+            precision: `int8` or `float32`. `auto` is the fastest on the device.
+            threads: For onnxruntime. None: `OMP_NUM_THREADS`, or all cores.
+            progress: Whether a long text shows a bar.
+        """
         with checking(""):
             options = _Options(
                 threshold=threshold,
@@ -85,7 +96,7 @@ class Resolver:
     @property
     def language(self) -> str:
         """The model's language, as a code like `en`."""
-        return self._model.language
+        return self._model.decoding.language
 
     def __call__(
         self,
@@ -95,9 +106,13 @@ class Resolver:
         threshold: float | None = None,
         entities: Names | None = None,
     ) -> Result:
-        """Resolve a text, or its words, sentences or turns; with `mentions`, link only those.
+        """Find the entities of one text.
 
-        Each list in `entities` holds names of one entity, and two lists never join.
+        Args:
+            source: A text; its words, sentences or turns; a record; or a `Document`.
+            mentions: The only mentions to link. They count characters in a text, and else words.
+            threshold: In place of the resolver's own.
+            entities: Lists of names. Those of one list are one entity, and two lists never join.
         """
         resolve = self._resolving(mentions is not None, threshold, entities)
         return resolve(self._pipeline, to_document(source, "text", mentions, self.language))
@@ -111,9 +126,14 @@ class Resolver:
         entities: Names | None = None,
         read_ahead: bool = True,
     ) -> Iterator[Result]:
-        """Resolve lazily, in order. With `given_mentions`, link those of each source's clusters.
+        """Yield the result of each of many texts, in order.
 
-        Without `read_ahead`, each result comes before the next source is asked for.
+        Args:
+            sources: Each is what a call takes. They are read as they are needed.
+            given_mentions: Whether to link only the mentions of each source's clusters.
+            threshold: In place of the resolver's own.
+            entities: Known names, as in a call.
+            read_ahead: If false, each result comes before the next source is asked for.
         """
         if isinstance(sources, str):
             raise SpanlinkError("pipe() takes many texts; call the resolver itself for one")
@@ -140,7 +160,7 @@ class Resolver:
         return side_by_side(documents, alone=alone, beside_others=beside_others, n_texts=n_texts)
 
     def save(self, folder: str | Path) -> None:
-        """Write a self-contained model folder, which loads with no network."""
+        """Write the model into a new or empty `folder`, from which it loads with no network."""
         if (own := open_model_folder(self._source)).format_version == ONNX:
             check_new_folder(path := Path(folder).expanduser())
             with replacing(path) as temporary:

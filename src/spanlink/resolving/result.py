@@ -19,6 +19,8 @@ from spanlink.text.lexicon import mention_type
 
 @dataclass(frozen=True)
 class Mention:
+    """Words that refer to an entity."""
+
     text: str
     start: int  # characters: `result.text[start:end] == text`
     end: int
@@ -37,6 +39,8 @@ class Cluster(list[Mention]):
 
 @dataclass(frozen=True)
 class Edit:
+    """A replacement of one mention by the words of another."""
+
     start: int  # the characters that give way to `text`
     end: int
     text: str
@@ -47,6 +51,8 @@ class Edit:
 
 @dataclass(frozen=True)
 class Chunk:
+    """A run of whole sentences that can be read alone."""
+
     start: int  # its characters in `result.text`
     end: int
     text: str  # with each entity named at its first mention
@@ -55,6 +61,8 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Result:
+    """A text with its entities."""
+
     document: Document = field(repr=False)  # with the predicted clusters, in words
     clusters: list[Cluster]
     _entities: Sequence[Entity] = field(default=(), repr=False, compare=False)  # for edits
@@ -101,11 +109,13 @@ class Result:
 
     @cached_property
     def resolved_text(self) -> str:
+        """The text with `edits` applied."""
         return self.resolve()
 
     def find_edits(
         self, *, pronouns_only: bool = False, min_score: float = MIN_SCORE
     ) -> list[Edit]:
+        """The edits that score at least `min_score`; with `pronouns_only`, those of pronouns."""
         require_probability(min_score)
         return [
             self._edit(proposal)
@@ -115,12 +125,17 @@ class Result:
         ]
 
     def resolve(self, *, pronouns_only: bool = False, min_score: float = MIN_SCORE) -> str:
-        """The text, with each edit that scores at least `min_score`."""
+        """The text with the edits that `find_edits` gives for the same arguments."""
         edits = self.find_edits(pronouns_only=pronouns_only, min_score=min_score)
         return self._applied(edits, Span(0, len(self.text)))
 
     def chunks(self, max_words: int = 200, *, min_score: float = MIN_SCORE) -> list[Chunk]:
-        """Runs of whole sentences, in each of which an entity's first mention is named."""
+        """Runs of whole sentences, in each of which an entity's first mention is named.
+
+        Args:
+            max_words: The most in a chunk. A longer sentence is a chunk of its own.
+            min_score: The least score of an edit that names an entity.
+        """
         require_probability(min_score)
         if type(max_words) is not int or max_words < 1:
             raise SpanlinkError(f"max_words must be a whole number above 0, not {max_words!r}")
@@ -135,7 +150,10 @@ class Result:
     def to_dict(
         self, *, pronouns_only: bool = False, min_score: float = MIN_SCORE
     ) -> dict[str, Any]:
-        """The result as a dict, like a line of `spanlink predict --format jsonl`."""
+        """The result as a dict, like a line of `spanlink predict --format jsonl`.
+
+        The arguments choose its edits, as in `find_edits`.
+        """
         edits = self.find_edits(pronouns_only=pronouns_only, min_score=min_score)
         return {
             "id": self.document.id,

@@ -26,12 +26,11 @@ class OnnxModel:
         if not isinstance(spec := opened.spec, ClusteringSpec):
             raise FileError(folder, "holds no clustering model")
         self._folder, self._stamp = folder.absolute(), opened.stamp
-        self._spec, self._backend = spec, OnnxBackend(folder, spec, threads or default_threads())
-        self.singletons, self.language = spec.singletons, spec.language
+        self._backend = OnnxBackend(folder, spec, threads or default_threads())
+        self.singletons, self.decoding = spec.singletons, spec.decoding
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
-        names = ("link_bias", "singleton_bias", "calibration", "language", "english_rules")
-        return Pipeline(self._backend, window=window, **{n: getattr(self._spec, n) for n in names})
+        return Pipeline(self._backend, self.decoding, window)
 
     def with_threads(self, threads: int) -> "OnnxModel":
         """The model opened again, or this very one if its folder has since changed or gone."""

@@ -15,6 +15,7 @@ from spanlink.pipeline.steps import Pipeline
 from spanlink.runtime.cache import open_cached
 from spanlink.runtime.onnx_model import OnnxModel, graphs_name
 from spanlink.store.model_folders import EMPTY_GRAPHS, ONNX, ModelFolder, open_model_folder
+from spanlink.store.spec import Decoding
 
 Precision = Literal["auto", "int8", "float32"]
 
@@ -22,7 +23,7 @@ Precision = Literal["auto", "int8", "float32"]
 class Predictor(Protocol):
     task: str
     singletons: bool
-    language: str
+    decoding: Decoding
 
     @property
     def setting(self) -> str: ...

@@ -28,7 +28,14 @@ def score_clusters(
     singletons: bool = True,
     match: str = "exact",
 ) -> Scores:
-    """Percentages for each metric, and the CoNLL mean. Documents are paired by id and part."""
+    """Percentages for each metric, and the CoNLL mean.
+
+    Args:
+        key: The documents with the right clusters.
+        response: The same documents, paired by id and part, with a system's.
+        singletons: Whether entities of one mention count.
+        match: When a response's mention is a key's: `exact`, `partial` or `head`.
+    """
     require_match(match)
     totals = dict.fromkeys(METRICS, Counts())
     for gold, predicted in pair_documents(key, response):

@@ -118,7 +118,12 @@ def log_loss(*, key: Sequence[Document], response: Mapping[str, Sequence[float]]
 
 
 def score_gap(*, key: Sequence[Document], response: Mapping[str, Labels]) -> dict[str, float]:
-    """F1 in percent, overall and by the pronoun's gender, and their ratio. Answers go by id."""
+    """F1 in percent, overall and by the pronoun's gender, and their ratio.
+
+    Args:
+        key: GAP's rows.
+        response: For each row's id, whether its pronoun refers to A, and whether to B.
+    """
     ids = {document.id for document in key}
     if len(ids) < len(key):
         raise SpanlinkError("the key has two rows with the same id")

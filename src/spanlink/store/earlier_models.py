@@ -17,6 +17,7 @@ from spanlink.errors import FileError, SpanlinkError
 from spanlink.files import digest_of_file, read_json
 from spanlink.settings import Config
 from spanlink.store.changes import Array, Parts, changed, read_changes
+from spanlink.store.config import RunConfig
 from spanlink.store.model_folders import (
     CHANGES_FILE,
     SPEC_FILE,
@@ -37,12 +38,12 @@ _BY_VERSION = {
 }
 
 
-def earlier_model(name: str, config: Config) -> str | None:
+def earlier_model(name: str, config: RunConfig) -> str | None:
     """Which earlier model a name in an earlier release's config stands for. None for a user's."""
     if Path(name).exists():
         return None
     if name in _BY_VERSION:
-        return _BY_VERSION[name][config.get("bundled_version", 1) - 1]
+        return _BY_VERSION[name][config.plain.get("bundled_version", 1) - 1]
     return name if is_earlier_model(name) else None
 
 
@@ -65,30 +66,31 @@ def earlier_seen() -> frozenset[str]:
     return read_seen(_PAST)
 
 
-def parent_to_upgrade(config: Config) -> tuple[str, str] | None:
+def parent_to_upgrade(config: RunConfig) -> tuple[str, str] | None:
     """The key and the earlier model, if a format 1 checkpoint left out weights of that model's own.
 
     It left out all frozen weights. Those are pretrained ones unless they lie in a layer that the
     parent had trained.
     """
     for key in ("init_from", "weights_from"):
-        if config.get(key) and (earlier := earlier_model(config[key], config)):
-            own, parents = config["encoder"], spec_of(earlier).encoder.settings
+        if (name := getattr(config, key)) and (earlier := earlier_model(name, config)):
+            own, parents = config.encoder, spec_of(earlier).encoder.settings
             freezes_more = (
                 key == "weights_from"
-                and own["trained_layers"] is not None
-                and own["dropped_layers"] + own["trained_layers"]
+                and own.trained_layers is not None
+                and own.dropped_layers + own.trained_layers
                 < parents.dropped_layers + (parents.trained_layers or 0)
             )
-            if freezes_more or own.get("lora", {}).get("rank"):
+            if freezes_more or own.lora.rank:
                 return key, earlier
     return None
 
 
-def require_no_upgrade(config: Config) -> None:
+def require_no_upgrade(config: RunConfig) -> None:
     if found := parent_to_upgrade(config):
+        name = getattr(config, found[0])
         raise SpanlinkError(
-            f"the checkpoint needs the weights that {config[found[0]]} had then; {UPGRADE_ADVICE}"
+            f"the checkpoint needs the weights that {name} had then; {UPGRADE_ADVICE}"
         )
 
 

@@ -4,52 +4,16 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from spanlink.document import Document
-from spanlink.settings import Config, flatten
-from spanlink.store.migrations import implied_value
-
-# Here a pattern stands for a dotted key and for all keys below it.
-_INCIDENTAL = (
-    *("run_dir", "cache_dir", "record", "logger", "label", "zero_shot", "checkpoint_seconds"),
-    *("allow_seen", "data.encoding"),  # the data is known by its content
-    "bundled_version",  # of earlier runs, whose checkpoints say which weights they began with
-    # These only choose other settings.
-    *("for_task", "data.recipe", "model.recipe", "model.overrides", "bert", "defining_overrides"),
-    *("trainer.accelerator", "trainer.strategy", "trainer.profiler", "trainer.detect_anomaly"),
-    *("trainer.log_every_n_steps", "trainer.enable_*", "trainer.default_root_dir"),
-    "trainer.num_sanity_val_steps",
-)
-REPEATS = ("seed", "data.fold")  # runs that differ in these alone are one system
-DATA_PATHS = ("data.path", "data.train", "data.dev", "data.test", "stages.*.unlabelled")
-PATHS = (
-    *DATA_PATHS,
-    *(
-        "init_from",
-        "weights_from",
-        "teacher",
-        "bert",
-        "encoder.name",
-        "encoder.vectors",
-        "model.vectors",
-    ),
-    *("model.candidates.extractor", "model.attention_features", "model.reader.name"),
-)
-TRANSFORMER_SETTINGS = (
-    *("dropped_layers", "trained_layers", "attention_dropout", "lower_case", "speaker_names"),
-    *("pooling", "standardise", "overlap", "cache_precision"),
-)
-
-
-def matches(key: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(key, p) or fnmatchcase(key, f"{p}.*") for p in patterns)
+from spanlink.settings import Config, Mark, flatten
+from spanlink.store.keys import implied_value, is_marked, keys_with, matches
 
 
 def changes_result(key: str) -> bool:
-    return not matches(key, _INCIDENTAL)
+    return not is_marked(key, Mark.INCIDENTAL)
 
 
 def lasting_settings(config: Config) -> dict[str, Any]:
@@ -75,7 +39,7 @@ def _unread(config: Config) -> list[str]:
     if config.get("init_from"):
         unread += ["encoder", "model.network"]
     elif config["encoder"].get("lstm_layers"):
-        unread += [f"encoder.{key}" for key in TRANSFORMER_SETTINGS]
+        unread += [key for key in keys_with(Mark.TRANSFORMER) if key.startswith("encoder.")]
     return unread
 
 
@@ -101,7 +65,7 @@ def with_full_paths(config: Config, bases: Sequence[Path]) -> Config:
         for key, value in section.items():
             if isinstance(value, dict):
                 visit(value, f"{prefix}{key}.")
-            elif matches(f"{prefix}{key}", PATHS):
+            elif is_marked(f"{prefix}{key}", Mark.PATH):
                 section[key] = full(value)
 
     visit(copy := deepcopy(config), "")

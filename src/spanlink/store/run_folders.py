@@ -11,14 +11,10 @@ from yaml import YAMLError, safe_dump, safe_load
 
 from spanlink.errors import FileError, first_line
 from spanlink.files import read_json, read_text
-from spanlink.settings import Config
-from spanlink.store.identity import (
-    DATA_PATHS,
-    differences,
-    lasting_settings,
-    matches,
-    with_full_paths,
-)
+from spanlink.settings import Config, Mark
+from spanlink.store.config import RunConfig
+from spanlink.store.identity import differences, lasting_settings, with_full_paths
+from spanlink.store.keys import is_marked
 from spanlink.writing import contents_of, sweep, write_json, write_text
 
 _CONFIG, _ORIGIN, _LOCK = "config.yaml", "origin.json", ".lock"
@@ -37,6 +33,7 @@ class Origin(BaseModel):
     working_folder: Path
     run_folder: Path
     data: dict[str, str]  # a fingerprint of each split, and of any other text that it trained on
+    is_split_by_spacy: bool = True  # as English text was in release 0.1
 
 
 def is_run(folder: Path) -> bool:
@@ -81,6 +78,7 @@ def read_config(folder: Path) -> Config:
         raise FileError(path, f"not valid YAML: {first_line(error)}") from error
     if not isinstance(stored, dict) or not stored.keys() >= {"stages", "encoder"}:
         raise FileError(path, "is not the config of a run; give another run_dir")
+    stored.pop("bundled_version", None)  # an earlier run's checkpoints have it too
     bases = [Path.cwd()]
     if origin := read_origin(folder):
         # The first holds if the run was moved together with its data, the second if it moved alone.
@@ -100,13 +98,19 @@ def read_origin(folder: Path) -> Origin | None:
         raise FileError(path, f"is damaged: {first_line(error)}") from error
 
 
-def is_finished(folder: Path, config: Config) -> bool:
-    """Whether the folder holds all that this run is to write."""
-    wanted = [folder / "details.json"]  # a run writes it last
-    if config["zero_shot"]:
-        wanted.append(folder / "predictions" / f"{config['zero_shot']}-test.jsonl")
-    if config["record"]:
-        wanted.append(Path(config["record"]).expanduser())
+def is_split_by_spacy(folder: Path) -> bool:
+    """Whether the folder holds a run that split English text with spaCy."""
+    origin = read_origin(folder)
+    return origin.is_split_by_spacy if origin else is_run(folder)
+
+
+def is_finished(config: RunConfig) -> bool:
+    """Whether a run's folder holds all that it is to write."""
+    wanted = [config.folder / "details.json"]  # a run writes it last
+    if config.zero_shot:
+        wanted.append(config.folder / "predictions" / f"{config.zero_shot}-test.jsonl")
+    if config.record:
+        wanted.append(Path(config.record).expanduser())
     return all(path.is_file() for path in wanted)
 
 
@@ -117,11 +121,11 @@ def check_settings(folder: Path, config: Config) -> None:
             raise FileError(folder, "is not empty and holds no run; give another run_dir")
         return
     configs = read_config(folder), with_full_paths(config, [Path.cwd()])
-    known_by_content = DATA_PATHS if read_origin(folder) else ()
+    is_known_by_content = read_origin(folder) is not None
     changes = [
         f"\n  {key}: was {old}, is now {new}"
         for key, (old, new) in differences(*map(lasting_settings, configs)).items()
-        if not matches(key, known_by_content)
+        if not (is_known_by_content and is_marked(key, Mark.DATA))
     ]
     if changes:
         raise FileError(folder, f"holds a run with another config:{''.join(changes[:12])}")
@@ -144,7 +148,10 @@ def claiming(folder: Path, config: Config, fingerprints: Mapping[str, str]) -> I
             sweep(place, is_idle=True)
         write_text(folder / _CONFIG, safe_dump(config, sort_keys=False, allow_unicode=True))
         origin = Origin(
-            working_folder=Path.cwd(), run_folder=folder.resolve(), data=dict(fingerprints)
+            working_folder=Path.cwd(),
+            run_folder=folder.resolve(),
+            data=dict(fingerprints),
+            is_split_by_spacy=is_split_by_spacy(folder),
         )
         write_json(folder / _ORIGIN, origin.model_dump(mode="json"))
         yield
@@ -167,7 +174,7 @@ def unused(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def first_checkpoint(folder: Path, config: Config) -> Path | None:
+def first_checkpoint(config: RunConfig) -> Path | None:
     """The last checkpoint of the first stage that has one."""
-    paths = (folder / "checkpoints" / f"last-{stage}.ckpt" for stage in config["stages"])
+    paths = (config.folder / "checkpoints" / f"last-{stage}.ckpt" for stage in config.stages)
     return next(filter(Path.is_file, paths), None)

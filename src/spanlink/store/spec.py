@@ -1,12 +1,12 @@
 """What `model.json` says of a model: all but its weights and its tokenizers' files."""
 
 import math
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 
-from spanlink.settings import DropoutRate
+from spanlink.settings import DropoutRate, Mark
 
 Probe = dict[str, list[int]]  # some strings, and the ids that a tokenizer gave them in training
 
@@ -15,21 +15,21 @@ Probe = dict[str, list[int]]  # some strings, and the ids that a tokenizer gave 
 class EncoderSettings:
     """`conf/encoder/base.yaml` explains each setting."""
 
-    name: str
+    name: Annotated[str, Mark.PATH]
     segment_length: int = 384
-    dropped_layers: int = 0
-    trained_layers: int | None = None
+    dropped_layers: Annotated[int, Mark.TRANSFORMER] = 0
+    trained_layers: Annotated[int | None, Mark.TRANSFORMER] = None
     dropout: DropoutRate | None = None
-    attention_dropout: DropoutRate | None = None
+    attention_dropout: Annotated[DropoutRate | None, Mark.TRANSFORMER] = None
     lower_case: bool | None = None
-    speaker_names: bool | Literal["marked"] = False
-    pooling: Literal["mean", "first"] = "mean"
-    standardise: bool = False
-    overlap: bool = False
+    speaker_names: Annotated[bool | Literal["marked"], Mark.TRANSFORMER] = False
+    pooling: Annotated[Literal["mean", "first"], Mark.TRANSFORMER] = "mean"
+    standardise: Annotated[bool, Mark.TRANSFORMER] = False
+    overlap: Annotated[bool, Mark.TRANSFORMER] = False
     lstm_layers: NonNegativeInt = 0
-    lstm_size: PositiveInt = 200
-    vectors: str | None = None
-    cache_precision: Literal["float32", "bfloat16"] = "float32"
+    lstm_size: Annotated[PositiveInt, Mark.LSTM] = 200
+    vectors: Annotated[str | None, Mark.LSTM | Mark.PATH] = None
+    cache_precision: Annotated[Literal["float32", "bfloat16"], Mark.TRANSFORMER] = "float32"
 
 
 class _Spec(BaseModel, frozen=True, extra="forbid"):
@@ -71,6 +71,20 @@ def _rescaled(probability: float, slope: float, offset: float) -> float:
     return (1 + math.tanh((slope * logit(probability) + offset) / 2)) / 2
 
 
+class Decoding(_Spec, frozen=True):
+    """How a model's scores become entities."""
+
+    link_bias: FiniteFloat = 0
+    singleton_bias: FiniteFloat = 0
+    calibration: Calibration = Calibration()
+    language: str = "en"
+    english_rules: bool = False
+
+    def changed(self, **changes: Any) -> "Decoding":
+        """A copy with other values for some fields."""
+        return Decoding(**{name: getattr(self, name) for name in Decoding.model_fields} | changes)
+
+
 class SpecialIds(_Spec, frozen=True):
     prefix: list[int]  # of every segment
     suffix: list[int]
@@ -90,7 +104,7 @@ class ModelSpec(_Spec, frozen=True):
     class_name: ClassVar[str]  # as `model.json` stores it
 
 
-class ClusteringSpec(ModelSpec, frozen=True):
+class ClusteringSpec(ModelSpec, Decoding, frozen=True):
     class_name = "ClusteringModel"
 
     encoder: EncoderSpec
@@ -98,12 +112,11 @@ class ClusteringSpec(ModelSpec, frozen=True):
     settings: dict[str, Any]  # the network checks its own
     genres: list[str]
     singletons: bool
-    link_bias: FiniteFloat = 0
-    singleton_bias: FiniteFloat = 0
-    calibration: Calibration = Calibration()
-    language: str = "en"
-    english_rules: bool = False
     reader: EncoderSpec | None = None
+
+    @property
+    def decoding(self) -> Decoding:
+        return self.changed()
 
 
 class MentionScorerSpec(ModelSpec, frozen=True):

@@ -11,9 +11,9 @@ from spanlink.text.markup import find_markup
 from spanlink.text.pages import is_web_page
 from spanlink.text.places import blanked
 from spanlink.text.spelling import Spelling
-from spanlink.text.tokens import find_sentences, find_words
+from spanlink.text.tokens import cut_words
 from spanlink.text.transcripts import Turn, find_labels
-from spanlink.text.words import cut_words, plain_copy, split_words
+from spanlink.text.words import plain_copy, split_words
 
 
 def read_prose(
@@ -45,7 +45,7 @@ def read_prose(
     plain = without((span for label in labels for span in label.skipped), plain)
 
     spelling = Spelling(plain)
-    words, sentences = _split(spelling.applied_to(plain, plainly=True), language)
+    words, sentences = split_words(spelling.applied_to(plain, plainly=True), language)
     cuts = (Span(*map(spelling.as_seen, span)) for span in (*whole, *markup.verbatim))
     words = cut_words(words, cuts)
     offsets, spelled = spelling.as_written(words), spelling.applied_to(text)
@@ -81,14 +81,6 @@ def with_turns(document: Document, turns: Sequence[Turn]) -> Document:
 
 def _words_at(offsets: Sequence[Span], characters: Iterable[int]) -> tuple[int, ...]:
     return tuple(bisect_left(offsets, (place,)) for place in characters)
-
-
-def _split(plain: str, language: str) -> tuple[list[Span], list[int]]:
-    """Each word's characters, and the character at which each sentence starts."""
-    if language != "en":
-        return split_words(plain, language)
-    words = find_words(plain)
-    return words, [words[number].start for number in find_sentences(plain, words)]
 
 
 def _blank_lines(plain: str) -> list[int]:

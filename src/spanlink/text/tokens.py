@@ -4,11 +4,12 @@ Importing spaCy imports torch, and the light libraries split contractions and hy
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, starmap
 
 from spanlink.document import Span
 from spanlink.text.lexicon import DETERMINERS, FUNCTION_WORDS, PRONOUNS
-from spanlink.text.words import cut_words
 
 _TITLES = "Mr|Mrs|Ms|Mx|Messrs|Mme|Mlle|Dr|Prof|Rev|Hon|Gen|Col|Capt|Lt|Sgt|Adm|Gov|Sen|Rep|St|Mt"
 _ABBREVIATIONS = (
@@ -61,6 +62,18 @@ def find_words(text: str) -> list[Span]:
         or word in PRONOUNS | DETERMINERS
     ]
     return cut_words(words, (Span(end - 1, end) for end in ends)) if ends else words
+
+
+def cut_words(words: Sequence[Span], whole: Iterable[Span]) -> list[Span]:
+    """Break the words at both ends of each span."""
+    cuts = sorted({end for span in whole for end in span})
+    if not cuts:
+        return list(words)
+    offsets: list[Span] = []
+    for start, end in words:
+        inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+        offsets += starmap(Span, pairwise([start, *inner, end])) if inner else [Span(start, end)]
+    return offsets
 
 
 def find_sentences(text: str, offsets: Sequence[Span]) -> Iterator[int]:

@@ -1,23 +1,21 @@
-"""Words and sentences by spaCy's rules, for labelled text and for other languages.
-
-A stored run is known by its data's words, so labelled text must always be split alike.
-"""
+"""The one splitter, for labelled and unlabelled text: our rules for English, else spaCy's."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, pairwise, starmap
 from typing import TYPE_CHECKING
 
 from spanlink.document import Document, Span, words_covering
 from spanlink.errors import SpanlinkError, first_line, require_full_install
 from spanlink.limits import MAX_CHARACTERS, MAX_WORDS, require_within
+from spanlink.text.tokens import cut_words, find_sentences, find_words
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import Doc
 
 # The splitter reads a copy in which one character stands for each, so that offsets hold.
 PLAIN: dict[int, str | int] = {
@@ -27,11 +25,12 @@ PLAIN: dict[int, str | int] = {
 }
 _LONG_RUN = re.compile(r"\S{200,}")  # spaCy takes quadratic time to look for its affixes
 _MAX_KNOWN_WORDS = 200_000
+_is_english_by_spacy = ContextVar("is_english_by_spacy", default=False)
 
 
 @cache
 def _pipeline(language: str) -> "Language":
-    require_full_install("spacy", "splitting labelled text, or text that is not English,")
+    require_full_install("spacy", "splitting text that is not English")
     import spacy  # slow to load
 
     try:
@@ -46,7 +45,10 @@ def _pipeline(language: str) -> "Language":
 def split_text(
     document_id: str, text: str, *, whole: Iterable[Span] = (), language: str = "en"
 ) -> Document:
-    """A document of `text`, whose words also break at both ends of each span in `whole`."""
+    """A document of `text`, in which nothing is markup.
+
+    Its words also break at both ends of each span in `whole`.
+    """
     words, sentences = split_words(plain_copy(document_id, text), language)
     offsets = cut_words(words, whole)
     return Document(
@@ -67,6 +69,9 @@ def plain_copy(document_id: str, text: str) -> str:
 
 def split_words(plain: str, language: str) -> tuple[list[Span], list[int]]:
     """Each word's characters, and the character at which each sentence starts."""
+    if language == "en" and not _is_english_by_spacy.get():
+        words = find_words(plain)
+        return words, [words[number].start for number in find_sentences(plain, words)]
     if len(_pipeline(language).vocab) > _MAX_KNOWN_WORDS:  # spaCy remembers every word it has seen
         _pipeline.cache_clear()
     tokens = _pipeline(language)(
@@ -76,26 +81,17 @@ def split_words(plain: str, language: str) -> tuple[list[Span], list[int]]:
     return words, [token.idx for token in tokens if token.is_sent_start]
 
 
-def cut_words(words: Sequence[Span], whole: Iterable[Span]) -> list[Span]:
-    """Break the words at both ends of each span."""
-    cuts = sorted({end for span in whole for end in span})
-    if not cuts:
-        return list(words)
-    offsets: list[Span] = []
-    for start, end in words:
-        inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
-        offsets += starmap(Span, pairwise([start, *inner, end])) if inner else [Span(start, end)]
-    return offsets
+@contextmanager
+def splitting(*, by_spacy: bool) -> Iterator[None]:
+    """Split English by spaCy's rules meanwhile, as the runs of release 0.1 did.
 
-
-def sentence_starts_of(doc: "Doc") -> tuple[int, ...]:
-    """The words of a spaCy document that start sentences; by our rules, if it marks none."""
-    if doc.has_annotation("SENT_START"):
-        opens = [token.is_sent_start for token in doc]
-    else:
-        (opens,) = _pipeline("en").get_pipe("sentencizer").predict([doc])  # type: ignore[attr-defined]
-    n_before = accumulate((not token.is_space for token in doc), initial=0)
-    return tuple(word for word, is_start in zip(n_before, opens, strict=False) if is_start)
+    A stored run is known by its data's words.
+    """
+    before = _is_english_by_spacy.set(by_spacy)
+    try:
+        yield
+    finally:
+        _is_english_by_spacy.reset(before)
 
 
 def with_character_clusters(document: Document, clusters: Iterable[Iterable[Span]]) -> Document:

@@ -4,56 +4,21 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
 
 import torch
 from hydra.utils import get_class
 from omegaconf import DictConfig
-from pydantic import BaseModel, Field, FiniteFloat, NonNegativeFloat, StrictBool, StrictInt
 
 from spanlink.corpora import SPLITS
 from spanlink.errors import SpanlinkError, first_line, reporting_to, stop
-from spanlink.scoring.gap import require_rule
-from spanlink.settings import Config, checking, corpus_options
+from spanlink.store.config import RunConfig
 from spanlink.store.seen import hashes_of, seen_among
 from spanlink.training.checkpoint_format import read_checkpoint
 from spanlink.training.config.composing import as_plain, compose, short_errors
-from spanlink.training.config.stage import (
-    anonymised_corpora,
-    other_corpora,
-    stages_of,
-    unlabelled_sources,
-)
 from spanlink.training.data.module import CorefDataModule
 from spanlink.training.modules.system import SystemModule
 
 logger = logging.getLogger(__name__)
-
-_Bias = FiniteFloat | Annotated[list[FiniteFloat], Field(min_length=1)] | None
-
-
-class _ScoringSettings(BaseModel, extra="forbid"):
-    singletons: StrictBool
-    gap_rule: str
-    match: Literal["exact", "partial", "head"] = "exact"
-
-
-class _RunSettings(BaseModel):
-    """The keys that no other class checks."""
-
-    seed: Annotated[StrictInt, Field(ge=0, lt=2**63)]
-    checkpoint_seconds: NonNegativeFloat
-    init_from: str | None
-    weights_from: str | None = None
-    teacher: str | list[str] | None
-    link_bias: _Bias
-    singleton_bias: _Bias = None
-    calibrate: StrictBool | None = None
-    allow_seen: StrictBool = False
-    english_rules: StrictBool | None = None
-    label: str | None
-    zero_shot: str | None
-    scoring: _ScoringSettings
 
 
 def build(
@@ -61,11 +26,13 @@ def build(
 ) -> tuple[SystemModule, CorefDataModule]:
     """The module and the data that `spanlink train` would use, for a Trainer of your own.
 
-    `overrides` are the command's, or a config from `compose`. The module trains the last stage,
-    unless `stage` names another.
+    Args:
+        overrides: The command's, or a config from `compose`.
+        stage: The one that the module trains. None: the last.
     """
     with short_errors():
-        config = as_plain(overrides if isinstance(overrides, DictConfig) else compose(overrides))
+        composed = overrides if isinstance(overrides, DictConfig) else compose(overrides)
+        config = RunConfig.of(as_plain(composed))
     data = data_for(config)
     module = module_for(config, data)
     if stage:
@@ -74,43 +41,43 @@ def build(
     return module, data
 
 
-def data_for(config: Config) -> CorefDataModule:
-    """Check the run's settings, and read its data."""
-    with checking(""):
-        _RunSettings(**config)
-    require_rule(config["scoring"]["gap_rule"])
+def data_for(config: RunConfig) -> CorefDataModule:
+    """Read a run's data."""
+    stages = config.trained_stages.values()
+    unlabelled = list(dict.fromkeys(source for stage in stages for source in stage.unlabelled))
+    if unlabelled and not config.teacher:
+        raise SpanlinkError("unlabelled text needs teacher=MODEL to label it")
     with _blaming_the_config():
-        stages = stages_of(config)
-        if (unlabelled := unlabelled_sources(stages)) and not config["teacher"]:
-            raise SpanlinkError("unlabelled text needs teacher=MODEL to label it")
         data = CorefDataModule(
-            config["data"]["name"],
-            **corpus_options(config),
-            seed=config["seed"],
-            zero_shot=config["zero_shot"],
-            others=sorted({*other_corpora(config), *anonymised_corpora(stages)}),
+            config.data.name,
+            **config.data.options,
+            seed=config.seed,
+            zero_shot=config.zero_shot,
+            others=sorted({*config.other_corpora}.union(*(stage.anonymised for stage in stages))),
             unlabelled=unlabelled,
-            unlabelled_encoding=config["data"].get("encoding"),
+            unlabelled_encoding=config.data.encoding,
         )
         data.prepare_data()
     return data
 
 
-def module_for(config: Config, data: CorefDataModule, resumed: Path | None = None) -> SystemModule:
+def module_for(
+    config: RunConfig, data: CorefDataModule, resumed: Path | None = None
+) -> SystemModule:
     """A module whose first weights follow from the seed, or the one of a checkpoint to resume."""
     checkpoint = read_checkpoint(resumed) if resumed else None
     with _blaming_the_config():
-        system = get_class(config["model"]["module"])
+        system = get_class(config.model.module)
         if not issubclass(system, SystemModule):
             raise SpanlinkError(f"model.module must name a system, not {system.__name__}")
-        torch.manual_seed(config["seed"])
+        torch.manual_seed(config.seed)
         module = system.for_corpus(config, data.documents["train"], checkpoint)
     if checkpoint:
         with reporting_to(stop, resumed):
             module.on_load_checkpoint(checkpoint)
         module.load_state_dict(checkpoint["state_dict"])
     module.check_stages()
-    if not config.get("allow_seen"):
+    if not config.allow_seen:
         _refuse_seen(module, data)
     data.serve(module)
     return module

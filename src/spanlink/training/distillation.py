@@ -20,7 +20,7 @@ from spanlink.networks.soft_labels import SoftLabels
 from spanlink.pipeline.backend import ScoredSpans
 from spanlink.pipeline.decoding import Choice, Entity, best_links, choose, components, join
 from spanlink.progress import track
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import earlier_model, is_earlier_model
 from spanlink.store.identity import fingerprint_of
 from spanlink.store.model_folders import UPGRADE_ADVICE, open_model_folder
@@ -29,27 +29,22 @@ from spanlink.store.run_folders import TEACHERS
 logger = logging.getLogger(__name__)
 
 
-def teacher_names(config: Config) -> list[str]:
-    names = config.get("teacher") or []
-    return list(map(str, names if isinstance(names, list) else [names]))
+def hashes_of_teachers(config: RunConfig) -> list[str]:
+    return [open_model_folder(name).content_hash() for name in config.teachers]
 
 
-def hashes_of_teachers(config: Config) -> list[str]:
-    return [open_model_folder(name).content_hash() for name in teacher_names(config)]
-
-
-def earlier_teachers(config: Config) -> list[str]:
+def earlier_teachers(config: RunConfig) -> list[str]:
     """What stands for a format 1 checkpoint's hashes: an earlier model's name, or nothing."""
-    return [earlier_model(name, config) or "" for name in teacher_names(config)]
+    return [earlier_model(name, config) or "" for name in config.teachers]
 
 
 class Teacher:
     """One model or an ensemble. It opens on first use, and scores each text only once."""
 
-    def __init__(self, config: Config, hashes: Sequence[str], cache_root: Path) -> None:
+    def __init__(self, config: RunConfig, hashes: Sequence[str], cache_root: Path) -> None:
         """`hashes` are those of the teachers with which the run began."""
-        self._expected = list(zip(teacher_names(config), hashes, strict=True))
-        self._kept_in = Path(config["run_dir"] or ".").expanduser() / TEACHERS
+        self._expected = list(zip(config.teachers, hashes, strict=True))
+        self._kept_in = config.folder / TEACHERS
         self._cache_root = cache_root
         self._models: dict[tuple[str, torch.device], Model] = {}
 
@@ -86,8 +81,7 @@ class Teacher:
                 f"the teacher {self._sources[0]} is no clustering model on a transformer"
             )
         whole = together(models)
-        bias = whole.pipeline().singleton_bias
-        return encoder.size, partial(join, singletons=whole.singletons, singleton_bias=bias)
+        return encoder.size, partial(join, decoding=whole.decoding, singletons=whole.singletons)
 
     @cached_property
     def _scores(self) -> FeatureCache:

@@ -13,7 +13,7 @@ from torch.optim.lr_scheduler import LambdaLR, LRScheduler
 
 from spanlink.errors import SpanlinkError, first_line
 from spanlink.settings import Config
-from spanlink.training.config.stage import Stage
+from spanlink.store.stage import Stage
 
 # What each group of weights gets unless the config says otherwise (Joshi et al. 2019).
 _GROUP_DEFAULTS: dict[str, Config] = {

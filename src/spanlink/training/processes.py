@@ -20,7 +20,7 @@ from torch.multiprocessing.spawn import ProcessException
 
 from spanlink.errors import SpanlinkError
 from spanlink.progress import messages_on_stderr
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 
 Result = TypeVar("Result")
 
@@ -35,7 +35,7 @@ def needs_processes(trainer: Trainer) -> bool:
     return True
 
 
-def run_in_processes(job: Callable[[Config], Result], config: Config, count: int) -> Result:
+def run_in_processes(job: Callable[[RunConfig], Result], config: RunConfig, count: int) -> Result:
     """The first process's result. If one fails, the others are stopped."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -68,8 +68,8 @@ def _wait_for(group: Any, must_stop: Event) -> Exception | None:
 
 def _work(
     rank: int,
-    job: Callable[[Config], Any],
-    config: Config,
+    job: Callable[[RunConfig], Any],
+    config: RunConfig,
     count: int,
     port: int,
     endings: Any,

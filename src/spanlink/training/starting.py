@@ -9,7 +9,7 @@ from typing import TypedDict
 import torch
 from torch import Tensor
 
-from spanlink.encoders.lora import name_without_lora
+from spanlink.encoders.lora import add_lora, name_without_lora
 from spanlink.encoders.pretrained import is_at_hand
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError
@@ -17,10 +17,10 @@ from spanlink.export.compact import pretrained_weights, untrained_model
 from spanlink.export.loading import load_in_torch
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.storage import without_weights
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import earlier_model, earlier_seen, require_no_upgrade, spec_of
 from spanlink.store.model_folders import WHOLE, open_model_folder, write_spec
-from spanlink.training.encoders import add_configured_lora, encoder_for, reader_for
+from spanlink.training.encoders import encoder_for
 
 logger = logging.getLogger(__name__)
 
@@ -37,13 +37,13 @@ class Blueprint(TypedDict):
 class Start:
     """Builds a run's model from the pretrained encoder, and from `init_from` or `weights_from`."""
 
-    def __init__(self, config: Config, network: str, genres: Sequence[str]) -> None:
+    def __init__(self, config: RunConfig, network: str, genres: Sequence[str]) -> None:
         self._config, self._network, self._genres = config, network, genres
 
     def anew(self) -> tuple[ClusteringModel, Blueprint]:
         """The model with which a run begins, and its blueprint. Only this reads a parent."""
         config = self._config
-        if source := config["init_from"]:
+        if source := config.init_from:
             model = load_in_torch(source)
             if not isinstance(model, ClusteringModel) or model.network_name != self._network:
                 raise SpanlinkError(
@@ -51,7 +51,7 @@ class Start:
                 )
             return self._with_lora(model), _blueprint_of_child(model)
         model = self._from_config(None)
-        source = config.get("weights_from")
+        source = config.weights_from
         return model, _blueprint(model, inherited=_borrow_weights(model, source) if source else [])
 
     def from_blueprint(self, blueprint: Blueprint) -> ClusteringModel:
@@ -75,10 +75,10 @@ class Start:
         """The model of a checkpoint that has no blueprint, and left out all frozen weights."""
         config = self._config
         require_no_upgrade(config)
-        if config["init_from"] and (earlier := earlier_model(config["init_from"], config)):
-            model = untrained_model(spec_of(earlier), config["init_from"])
+        if config.init_from and (earlier := earlier_model(config.init_from, config)):
+            model = untrained_model(spec_of(earlier), config.init_from)
             blueprint = _blueprint_of_child(model)
-        elif config.get("weights_from") and earlier_model(config["weights_from"], config):
+        elif config.weights_from and earlier_model(config.weights_from, config):
             blueprint = _blueprint(model := self._from_config(None))
         else:
             return self.anew()
@@ -86,18 +86,19 @@ class Start:
         return model, blueprint
 
     def _from_config(self, revision: str | None) -> ClusteringModel:
+        reader = self._config.model.reader
         return ClusteringModel(
             encoder_for(self._config, revision),
             network=self._network,
-            settings=self._config["model"]["network"],
+            settings=self._config.model.network,
             genres=self._genres,
             singletons=False,
-            reader=reader_for(self._config),
+            reader=TransformerEncoder.from_pretrained(reader) if reader else None,
         )
 
     def _with_lora(self, model: ClusteringModel) -> ClusteringModel:
         if encoder := model.transformer_encoder:
-            add_configured_lora(encoder, self._config)
+            add_lora(encoder.transformer, self._config.encoder.lora)
         return model
 
 

@@ -10,11 +10,12 @@ from hydra.utils import get_class
 
 from spanlink.errors import FileError
 from spanlink.files import read_json
+from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import EarlierRelease, as_of, parent_to_upgrade
 from spanlink.store.model_folders import BASED, SPEC_FILE, open_model_folder
 from spanlink.store.run_folders import TEACHERS, is_run, read_config, unused
 from spanlink.training.checkpoint_format import Checkpoint, read_checkpoint
-from spanlink.training.distillation import earlier_teachers, teacher_names
+from spanlink.training.distillation import earlier_teachers
 from spanlink.training.modules.clustering import ClusteringModule
 from spanlink.writing import replacing
 
@@ -58,7 +59,9 @@ def _upgrade_checkpoint(source: Path, target: Path, release: EarlierRelease) -> 
     checkpoint = read_checkpoint(source)
     arguments = checkpoint.get("hyper_parameters", {})
     config = arguments.get("config")
-    if not config or "blueprint" in arguments or not (found := parent_to_upgrade(config)):
+    if not config or "blueprint" in arguments:
+        return False
+    if not (found := parent_to_upgrade(RunConfig.of(config))):
         return False
     key, earlier = found
     with TemporaryDirectory() as name:
@@ -66,7 +69,7 @@ def _upgrade_checkpoint(source: Path, target: Path, release: EarlierRelease) -> 
         system = get_class(config["model"]["module"])
         module = system(**arguments | {"config": config | {key: str(parent)}})
     assert isinstance(module, ClusteringModule)
-    checkpoint["hyper_parameters"] = arguments | {"config": module.config}
+    checkpoint["hyper_parameters"] = arguments | {"config": module.config.plain}
     module.on_load_checkpoint(checkpoint)
     header = checkpoint["spanlink"]
     module.on_save_checkpoint(checkpoint)
@@ -81,12 +84,12 @@ def _copy_teachers(
     run: Path, checkpoint: Checkpoint, target: Path, release: EarlierRelease
 ) -> None:
     """Put each bundled teacher of an unfinished run into `target`, unless it is still the same."""
-    config = read_config(run)
+    config = RunConfig.of(as_of(checkpoint, read_config(run)))
     if (run / "details.json").exists():
         return
     blueprint = checkpoint.get("hyper_parameters", {}).get("blueprint")
-    identities = blueprint["teachers"] if blueprint else earlier_teachers(as_of(checkpoint, config))
-    for name, identity in zip(teacher_names(config), identities, strict=True):
+    identities = blueprint["teachers"] if blueprint else earlier_teachers(config)
+    for name, identity in zip(config.teachers, identities, strict=True):
         if not identity or Path(name).exists() or (run / TEACHERS / name).exists():
             continue
         with suppress(FileError):

@@ -15,41 +15,57 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from spanlink.errors import SpanlinkError, first_line
-from spanlink.settings import Config
-from spanlink.store.identity import PATHS, matches
+from spanlink.settings import Config, Mark
+from spanlink.store.keys import is_marked
 from spanlink.training.config.effects import check_ablation, settle_unread_settings
 
-PACKAGE = "spanlink.conf"
-_PATH_KEYS = (*PATHS, "run_dir", "cache_dir", "record")
 _LIST_ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,\[\]](?:[^,\[\]]*[^\s,\[\]])?""")
 
 
 def compose(overrides: Sequence[str] = (), *, config_dir: str | Path | None = None) -> DictConfig:
-    """The config that `spanlink train` composes. It works inside another Hydra program too."""
+    """The config that `spanlink train` composes. It works inside another Hydra program too.
+
+    Args:
+        overrides: The command's, such as `["model=mba", "seed=1"]`.
+        config_dir: A folder of further configs.
+    """
     if isinstance(overrides, str):
         raise SpanlinkError('expected a list of overrides, such as ["model=mba", "seed=1"]')
-    arguments = [quote_path(override, multirun=False) for override in overrides]
-    if config_dir:
-        arguments.append(f"hydra.searchpath=[{_quoted(f'file://{Path(config_dir).resolve()}')}]")
+    with searching(config_dir) as search_path:
+        arguments = [
+            *search_path,
+            *(quote_path(override, multirun=False) for override in overrides),
+        ]
+        return completed(*_composed(arguments), arguments)
+
+
+@contextmanager
+def searching(config_dir: str | Path | None) -> Iterator[list[str]]:
+    """Let Hydra search spanlink's configs. Yields the overrides that add `config_dir` to them."""
+    added = f"file://{Path(config_dir).expanduser().resolve()}" if config_dir else None
     callers = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()
     try:
-        with hydra.initialize_config_module(PACKAGE, version_base="1.3"), short_errors():
-            return compose_job(arguments)
+        with hydra.initialize_config_module("spanlink.conf", version_base="1.3"), short_errors():
+            yield [f"hydra.searchpath=[{_quoted(added)}]"] if added else []
     finally:
         GlobalHydra.instance().hydra = callers
 
 
-def compose_job(overrides: Sequence[str]) -> DictConfig:
-    """Like `compose`, where Hydra already searches spanlink's configs."""
-    config, choices = _with_recipe(overrides)
+def completed(config: DictConfig, choices: Any, overrides: Sequence[str]) -> DictConfig:
+    """The config that Hydra composed, with the recipe that it names, and checked for idle settings.
+
+    `choices` are Hydra's in each group, and `overrides` those that it composed.
+    """
+    config, choices = _with_recipe(config, choices, overrides)
     if config.for_task not in (None, config.model.task):
         raise SpanlinkError(
             f"experiment={choices.experiment} is no recipe for model={config.model.name}; "
             "leave one of the two out"
         )
     if choices.ablation not in (None, "none"):
-        whole, _ = _with_recipe([*overrides, "ablation=none"])
+        unablated = [f"experiment={choices.experiment}", *overrides, "ablation=none"]
+        whole, _ = _with_recipe(*_composed(unablated), unablated)
         check_ablation(choices.ablation, as_plain(config), as_plain(whole))
     settle_unread_settings(config, [key_of(override) for override in overrides])
     return config
@@ -61,21 +77,25 @@ def as_plain(config: DictConfig) -> Config:
     return dict(plain)
 
 
-def _with_recipe(overrides: Sequence[str]) -> tuple[DictConfig, DictConfig]:
-    """The config, and the choice made in each group.
+def _with_recipe(
+    config: DictConfig, choices: Any, overrides: Sequence[str]
+) -> tuple[DictConfig, Any]:
+    """Apply the recipe and the overrides that a config itself names, if it names any.
 
-    A recipe and a model both override config groups, which Hydra allows no computed default to do.
-    So they are named in a further pass, and overrides must also fit the config without them.
+    They override config groups, which Hydra allows no computed default to do. So they take a
+    further pass, and the user's overrides must also fit the config without them.
     """
     implied = []
-    config = hydra.compose("config", list(overrides), return_hydra_config=True)
-    if config.hydra.runtime.choices.experiment is None:
+    if choices.experiment is None:
         implied.append(f"experiment={config.model.recipe}")
-        config = hydra.compose("config", [*implied, *overrides], return_hydra_config=True)
-    implied += config.model.get("overrides") or ()
-    if config.model.get("overrides") or config.defining_overrides:
-        final = [*implied, *overrides, *config.defining_overrides]
-        config = hydra.compose("config", final, return_hydra_config=True)
+        config, choices = _composed([*implied, *overrides])
+    if (own := config.model.get("overrides") or ()) or config.defining_overrides:
+        return _composed([*implied, *own, *overrides, *config.defining_overrides])
+    return config, choices
+
+
+def _composed(overrides: Sequence[str]) -> tuple[DictConfig, Any]:
+    config = hydra.compose("config", list(overrides), return_hydra_config=True)
     with open_dict(config):
         return config, config.pop("hydra").runtime.choices
 
@@ -105,7 +125,8 @@ def key_of(override: str) -> str:
 def quote_path(override: str, *, multirun: bool) -> str:
     """Let a path hold characters that mean something in Hydra's grammar."""
     key, _, value = override.partition("=")
-    if not matches(key.lstrip("+"), _PATH_KEYS) or value == "null" or value.startswith(("'", '"')):
+    is_path = is_marked(key.lstrip("+"), Mark.PATH | Mark.OUTPUT)
+    if not is_path or value == "null" or value.startswith(("'", '"')):
         return override
     if value.startswith("["):
         return f"{key}={_LIST_ITEM.sub(_quoted_item, value)}"

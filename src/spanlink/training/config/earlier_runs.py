@@ -5,9 +5,9 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from spanlink.settings import Config
-from spanlink.store.identity import DATA_PATHS, REPEATS, lasting_settings, matches, with_full_paths
-from spanlink.store.migrations import EARLIER_DEFAULTS, LATER_DEFAULTS
+from spanlink.settings import Config, Mark
+from spanlink.store.identity import lasting_settings, with_full_paths
+from spanlink.store.keys import EARLIER_DEFAULTS, is_marked
 from spanlink.store.run_folders import read_configs
 
 
@@ -46,7 +46,7 @@ def _without_later_defaults(section: Config, given: Collection[str], prefix: str
         key = f"{prefix}{name}"
         if isinstance(value, dict):
             kept[name] = _without_later_defaults(value, given, f"{key}.")
-        elif not matches(key, LATER_DEFAULTS) or any(g.rpartition(".")[2] == name for g in given):
+        elif not is_marked(key, Mark.LATER) or any(g.rpartition(".")[2] == name for g in given):
             kept[name] = value
     return kept
 
@@ -57,4 +57,4 @@ def _system_here(config: Config) -> dict[str, Any]:
 
 def _system_of(config: Config) -> dict[str, Any]:
     settings = lasting_settings(config).items()
-    return {key: value for key, value in settings if not matches(key, (*REPEATS, *DATA_PATHS))}
+    return {key: value for key, value in settings if not is_marked(key, Mark.REPEAT | Mark.DATA)}

@@ -9,17 +9,14 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from spanlink.errors import SpanlinkError
-from spanlink.settings import Config, flatten
-from spanlink.store.identity import TRANSFORMER_SETTINGS, differences, lasting_settings, matches
-from spanlink.store.migrations import implied_value
+from spanlink.settings import Config, Mark, flatten
+from spanlink.store.identity import differences, lasting_settings
+from spanlink.store.keys import implied_value, keys_with, matches
 from spanlink.store.model_folders import open_model_folder
 from spanlink.store.run_folders import read_configs
-from spanlink.store.spec import ClusteringSpec, EncoderSettings
+from spanlink.store.spec import ClusteringSpec
 
 logger = logging.getLogger(__name__)
-
-_LSTM_SETTINGS = ("lstm_size", "vectors")
-_DEFAULTS = asdict(EncoderSettings(name=""))
 
 
 def check_ablation(name: str, ablated: Config, whole: Config) -> None:
@@ -50,12 +47,17 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
     if is_lstm and OmegaConf.select(config, "encoder.lora.rank"):
         raise SpanlinkError("encoder.lora.rank has no effect on the LSTM")
     # A warning is enough here, so that one sweep can hold both kinds of encoder.
-    for key in TRANSFORMER_SETTINGS if is_lstm else _LSTM_SETTINGS:
-        if config.encoder.get(key, _DEFAULTS[key]) not in (_DEFAULTS[key], "auto"):
-            if f"encoder.{key}" in given:
+    for key in keys_with(Mark.TRANSFORMER if is_lstm else Mark.LSTM):
+        default = implied_value(key)
+        if key.startswith("encoder.") and OmegaConf.select(config, key) not in (
+            default,
+            "auto",
+            None,
+        ):
+            if key in given:
                 kind = "the LSTM" if is_lstm else "a transformer"
-                logger.warning("encoder.%s has no effect on %s, and is left out", key, kind)
-            config.encoder[key] = _DEFAULTS[key]
+                logger.warning("%s has no effect on %s, and is left out", key, kind)
+            OmegaConf.update(config, key, default)
 
 
 def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:

@@ -4,8 +4,9 @@ import hashlib
 import re
 from collections.abc import Collection, Sequence
 
-from spanlink.settings import Config
-from spanlink.store.identity import REPEATS, changes_result
+from spanlink.settings import Config, Mark
+from spanlink.store.identity import changes_result
+from spanlink.store.keys import keys_with
 from spanlink.training.config.composing import key_of
 
 _MAX_LENGTH = 90  # a file's name may have 255 bytes, and a wandb group 128 characters
@@ -22,7 +23,8 @@ def group_name(config: Config, overrides: Sequence[str]) -> str:
     It is like `mba without refinement: data=litbank`.
     """
     named = ("model", "ablation") if config["label"] else ("model", "ablation=none")
-    rest = _joined(overrides, without=(*REPEATS, *named, "sweep"))  # several tables share a run
+    # Several tables' sweeps share a run.
+    rest = _joined(overrides, without=(*keys_with(Mark.REPEAT), *named, "sweep"))
     system = str(config["label"] or config["model"]["name"])
     return f"{system}: {rest}" if rest else system
 

@@ -9,7 +9,7 @@ from torch.utils.data import Dataset
 
 from spanlink.document import Document, words_covering
 from spanlink.pipeline.segments import Segment
-from spanlink.training.config.stage import Stage
+from spanlink.store.stage import Stage
 from spanlink.training.data.order import EpochOrder
 
 

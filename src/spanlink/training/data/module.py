@@ -19,7 +19,7 @@ from spanlink.scoring.clusters import documents_by_name
 from spanlink.scoring.tasks import task_of
 from spanlink.store.identity import fingerprint_of
 from spanlink.store.seen import hashes_of
-from spanlink.training.config.stage import Stage
+from spanlink.store.stage import Stage
 from spanlink.training.data.examples import Example, Pieces, count_pieces, with_all_marked
 from spanlink.training.data.occupations import anonymised
 from spanlink.training.data.order import EpochOrder

@@ -11,7 +11,7 @@ from spanlink.document import Document, Span
 from spanlink.formats.reading import Reading
 from spanlink.formats.sources import files_in, read_sources
 from spanlink.pipeline.segments import cut_evenly
-from spanlink.training.config.stage import Swap
+from spanlink.store.stage import Swap
 from spanlink.training.data.swaps import each_swapped
 
 _PASSAGE_WORDS = 2500
@@ -19,7 +19,7 @@ _PASSAGE_WORDS = 2500
 
 def read_texts(source: str, encoding: str | None = None) -> Iterator[Document]:
     """Yield the documents of any file or folder that `predict` reads."""
-    # Not as prose, since a stored run is known by the words of its texts.
+    # Like labelled text, with no markup or turns.
     reading = Reading(language="en", is_prose=False, encoding=encoding)
     return read_sources(files_in([Path(source)], reading), None, reading)
 

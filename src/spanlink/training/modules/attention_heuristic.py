@@ -13,7 +13,7 @@ from spanlink.models.pronouns.attention_heuristic import AttentionHeuristicModel
 from spanlink.models.pronouns.candidates import Candidates
 from spanlink.progress import track
 from spanlink.scoring.gap import answer_for
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.training.encoders import casing_for
 from spanlink.training.modules.pronouns import PronounModule
 
@@ -24,10 +24,10 @@ class AttentionHeuristicModule(PronounModule):
     model: AttentionHeuristicModel
 
     @classmethod
-    def make_model(cls, config: Config, candidates: Candidates) -> AttentionHeuristicModel:
-        name = config["encoder"]["name"]
-        reader = AttentionReader.from_pretrained(name, lower_case=casing_for(config))
-        return AttentionHeuristicModel(candidates, reader, config["model"]["head"] or (0, 0))
+    def make_model(cls, config: RunConfig, candidates: Candidates) -> AttentionHeuristicModel:
+        name = config.encoder.name
+        reader = AttentionReader.from_pretrained(name, lower_case=casing_for(config.encoder))
+        return AttentionHeuristicModel(candidates, reader, config.model.head or (0, 0))
 
     def tune(self, dev: Sequence[Document]) -> dict[str, Any]:
         self.open_cache()
@@ -40,7 +40,7 @@ class AttentionHeuristicModule(PronounModule):
             "Both get %d rows wrong; the first alone %d, the second alone %d",
             *(best, second, errors["both"], errors["first_only"], errors["second_only"]),
         )
-        if self.config["model"]["head"] is None:
+        if self.config.model.head is None:
             self.model.head = tuple(best)
         return findings
 

@@ -11,7 +11,7 @@ from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.models.pronouns.candidates import Candidates
 from spanlink.models.pronouns.mention_scorer import MentionScorerModel
 from spanlink.networks.linker import marginal_loss
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.training.data.examples import Example
 from spanlink.training.encoders import transformer_for, vectors_for
 from spanlink.training.modules.pronouns import PronounModule
@@ -21,13 +21,13 @@ class MentionScorerModule(PronounModule):
     model: MentionScorerModel
 
     @classmethod
-    def make_model(cls, config: Config, candidates: Candidates) -> MentionScorerModel:
-        name, settings = config["model"]["attention_features"], config["model"]["network"]
+    def make_model(cls, config: RunConfig, candidates: Candidates) -> MentionScorerModel:
+        name, settings = config.model.attention_features, config.model.network
         attention = AttentionReader.from_pretrained(name) if name else None
         return MentionScorerModel(candidates, cls.vectors(config), attention, settings)
 
     @staticmethod
-    def vectors(config: Config) -> TransformerEncoder | StaticVectors:
+    def vectors(config: RunConfig) -> TransformerEncoder | StaticVectors:
         return transformer_for(config)
 
     def loss_names(self) -> Collection[str]:
@@ -45,5 +45,5 @@ class MentionScorerModule(PronounModule):
 
 class StaticMentionScorerModule(MentionScorerModule):
     @staticmethod
-    def vectors(config: Config) -> StaticVectors:
+    def vectors(config: RunConfig) -> StaticVectors:
         return vectors_for(config, "model")

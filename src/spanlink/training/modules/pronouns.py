@@ -15,6 +15,7 @@ from spanlink.pipeline.segments import Segment
 from spanlink.scoring.gap import answer_for
 from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config, checking
+from spanlink.store.config import RunConfig
 from spanlink.training.checkpoint_format import Checkpoint
 from spanlink.training.data.examples import Example
 from spanlink.training.evaluation import Shares
@@ -31,25 +32,26 @@ class PronounModule(SystemModule):
     model: PronounModel
 
     def __init__(self, config: Config, *, stage: str | None = None) -> None:
+        run = RunConfig.of(config)
         with checking("model.candidates"):
-            candidates = load_candidates(**config["model"]["candidates"])
-        super().__init__(self.make_model(config, candidates), config, stage)
+            candidates = load_candidates(**run.model.candidates)
+        super().__init__(self.make_model(run, candidates), run, stage)
         self.save_hyperparameters()
 
     @classmethod
     @abstractmethod
-    def make_model(cls, config: Config, candidates: Candidates) -> PronounModel: ...
+    def make_model(cls, config: RunConfig, candidates: Candidates) -> PronounModel: ...
 
     @classmethod
     def for_corpus(
-        cls, config: Config, train: Sequence[Document], checkpoint: Checkpoint | None = None
+        cls, config: RunConfig, train: Sequence[Document], checkpoint: Checkpoint | None = None
     ) -> Self:
         if task_of(train).name != PronounModel.task:
             raise SpanlinkError(
-                f"model={config['model']['name']} needs GAP rows, which "
-                f"data={config['data']['name']} does not hold; try data=gap"
+                f"model={config.model.name} needs GAP rows, which "
+                f"data={config.data.name} does not hold; try data=gap"
             )
-        return cls(config)
+        return cls(config.plain)
 
     def check_stages(self) -> None:
         super().check_stages()
@@ -58,7 +60,7 @@ class PronounModule(SystemModule):
 
     @property
     def gap_rule(self) -> str:
-        return str(self.config["scoring"]["gap_rule"])
+        return self.config.scoring.gap_rule
 
     def segment(self, document: Document) -> list[Segment]:
         return []  # a snippet is never split into pieces

@@ -22,10 +22,11 @@ from spanlink.export.folders import export_model
 from spanlink.files import cache_folder
 from spanlink.models.model import Model
 from spanlink.pipeline.segments import Segment
-from spanlink.settings import Config, flatten
+from spanlink.settings import flatten
+from spanlink.store.config import RunConfig
+from spanlink.store.stage import Stage
 from spanlink.training import checkpoint_format
 from spanlink.training.checkpoint_format import Checkpoint
-from spanlink.training.config.stage import Stage, stages_of
 from spanlink.training.data.examples import Example
 from spanlink.training.data.module import Batch, CorefDataModule
 from spanlink.training.evaluation import Evaluation, Shares, evaluate
@@ -45,11 +46,11 @@ class SystemModule(LightningModule, ABC):
 
     shares: ClassVar[Shares] = {}
 
-    def __init__(self, model: Model, config: Config, stage: str | None) -> None:
+    def __init__(self, model: Model, config: RunConfig, stage: str | None) -> None:
         super().__init__()
         self.model = model
         self.config = config
-        self.stages = stages_of(config)
+        self.stages = config.trained_stages
         self.evaluation: Evaluation | None = None  # of the latest validation or test
         self.curve_prefix = ""  # if several stages share a logger, it keeps their curves apart
         self._stage_name = stage or next(reversed(self.stages), None)
@@ -64,7 +65,7 @@ class SystemModule(LightningModule, ABC):
     @classmethod
     @abstractmethod
     def for_corpus(
-        cls, config: Config, train: Sequence[Document], checkpoint: Checkpoint | None = None
+        cls, config: RunConfig, train: Sequence[Document], checkpoint: Checkpoint | None = None
     ) -> Self:
         """A module that suits the training documents: untrained, or built for a `checkpoint`."""
 
@@ -103,7 +104,7 @@ class SystemModule(LightningModule, ABC):
     def stage(self) -> Stage:
         """The stage that `fit` trains."""
         if self._stage_name is None:
-            raise SpanlinkError(f"model={self.config['model']['name']} has no stage to train")
+            raise SpanlinkError(f"model={self.config.model.name} has no stage to train")
         return self.stages[self._stage_name]
 
     def begin_stage(self, name: str) -> None:
@@ -119,11 +120,11 @@ class SystemModule(LightningModule, ABC):
             weighted = {name for name, weight in stage.losses.items() if weight}
             if unknown := sorted(weighted - set(self.loss_names())):
                 raise SpanlinkError(
-                    f"stage {stage.name}: model={self.config['model']['name']} has no "
+                    f"stage {stage.name}: model={self.config.model.name} has no "
                     f"{unknown[0]} loss; it has {', '.join(self.loss_names()) or 'none'}"
                 )
-            optimizer = make_optimizer(self.config["optimizer"], stage, self, may_fuse=False)
-            make_scheduler(self.config["scheduler"], optimizer, n_steps=100)
+            optimizer = make_optimizer(self.config.optimizer, stage, self, may_fuse=False)
+            make_scheduler(self.config.scheduler, optimizer, n_steps=100)
 
     def export(self, folder: str | Path, *, compact: bool = False) -> None:
         """Write the model into a new or empty folder, for the Resolver and the commands."""
@@ -131,7 +132,7 @@ class SystemModule(LightningModule, ABC):
 
     @property
     def cache_root(self) -> Path:
-        return Path(self.config["cache_dir"] or cache_folder() / "features").expanduser()
+        return Path(self.config.cache_dir or cache_folder() / "features").expanduser()
 
     def open_cache(self) -> None:
         """From now on, compute frozen features once, and keep them on disk."""
@@ -163,7 +164,7 @@ class SystemModule(LightningModule, ABC):
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         # Checkpoints hold no random state, so each step's dropout gets a seed of its own.
         place = (
-            self.config["seed"],
+            self.config.seed,
             self.stage.name,
             self.current_epoch,
             batch_idx,
@@ -209,11 +210,11 @@ class SystemModule(LightningModule, ABC):
     def configure_optimizers(self) -> OptimizerLRScheduler:
         # A fused optimiser unscales 16-mixed gradients within its step, too late for clipping.
         may_fuse = getattr(self.trainer.precision_plugin, "scaler", None) is None
-        optimizer = make_optimizer(self.config["optimizer"], self.stage, self, may_fuse=may_fuse)
+        optimizer = make_optimizer(self.config.optimizer, self.stage, self, may_fuse=may_fuse)
         self._weight_groups = [group["name"] for group in optimizer.param_groups]
         if not 0 < (n_steps := self.trainer.estimated_stepping_batches) < math.inf:
             return optimizer  # a fit with no end keeps its rates
-        scheduler = make_scheduler(self.config["scheduler"], optimizer, int(n_steps))
+        scheduler = make_scheduler(self.config.scheduler, optimizer, int(n_steps))
         schedule: LRSchedulerConfigType = {"scheduler": scheduler, "interval": "step"}
         if isinstance(scheduler, ReduceLROnPlateau):
             schedule = {"scheduler": scheduler, "interval": "epoch", "monitor": "dev/headline"}
@@ -259,7 +260,7 @@ class SystemModule(LightningModule, ABC):
         return self._hashes[frozen]
 
     def _score(self, split: str) -> None:
-        scoring = self.config["scoring"]
+        scoring = self.config.scoring.model_dump()
         self.evaluation = found = evaluate(
             self._pairs, self._tallies, shares=self.shares, scoring=scoring
         )

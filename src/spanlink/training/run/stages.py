@@ -11,14 +11,16 @@ from spanlink.files import read_json
 from spanlink.models.storage import save_model
 from spanlink.progress import muted
 from spanlink.scoring.tasks import task_of
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.store.run_folders import (
     check_data,
     check_settings,
     claiming,
     first_checkpoint,
     is_finished,
+    is_split_by_spacy,
 )
+from spanlink.text.words import splitting
 from spanlink.training.assembly import data_for, module_for
 from spanlink.training.callbacks.checkpoints import RunCheckpoints, WholeFiles
 from spanlink.training.callbacks.epochs import EpochProgress
@@ -35,37 +37,39 @@ from spanlink.writing import write_json
 logger = logging.getLogger(__name__)
 
 
-def finished_headline(config: Config) -> float | None:
+def finished_headline(config: RunConfig) -> float | None:
     """The dev score of this very run, if its folder holds all that it is to write."""
-    folder = Path(config["run_dir"]).expanduser()
-    if not is_finished(folder, config):
+    folder = config.folder
+    if not is_finished(config):
         return None
-    check_settings(folder, config)
-    check_data(folder, (data := data_for(config)).fingerprints())
+    check_settings(folder, config.plain)
+    with splitting(by_spacy=is_split_by_spacy(folder)):
+        check_data(folder, (data := data_for(config)).fingerprints())
     return float(read_json(folder / "metrics.json")["dev"][task_of(data.documents["dev"]).headline])
 
 
-def run_training(config: Config) -> Outcome | None:
+def run_training(config: RunConfig) -> Outcome | None:
     """Train a run's stages, score it and write its folder.
 
     Of several processes, the first alone writes the folder and has an outcome.
     """
-    folder = Path(config["run_dir"]).expanduser()
+    folder = config.folder
     with quiet_lightning(), ExitStack() as stack:
         # Everything that the user can get wrong comes before the folder and the slow work.
         trainer, tracker = make_trainer(config, callbacks=configured_callbacks(config)), None
         if is_first := trainer.is_global_zero:
-            check_settings(folder, config)
+            check_settings(folder, config.plain)
             tracker = make_logger(config, folder)
         else:
             stack.enter_context(muted())
         if needs_processes(trainer):
             return run_in_processes(run_training, config, trainer.world_size)
-        data = data_for(config)
-        module = module_for(config, data, first_checkpoint(folder, config))
+        with splitting(by_spacy=is_split_by_spacy(folder)):
+            data = data_for(config)
+        module = module_for(config, data, first_checkpoint(config))
 
         if is_first:
-            stack.enter_context(claiming(folder, config, data.fingerprints()))
+            stack.enter_context(claiming(folder, config.plain, data.fingerprints()))
             stack.enter_context(tracking(tracker, config, folder))
         module.to(trainer.strategy.root_device)
         details = {"precision": trainer.precision, "cache_seconds": 0.0}
@@ -90,7 +94,7 @@ def _fit(
     checkpoints = RunCheckpoints(
         folder / "checkpoints",
         module,
-        seconds_between=config["checkpoint_seconds"],
+        seconds_between=config.checkpoint_seconds,
         request=request,
     )
     is_resumed = False

@@ -11,15 +11,16 @@ from pytorch_lightning.loggers import Logger, WandbLogger
 
 from spanlink.errors import SpanlinkError, first_line, require_extra
 from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.training.optimising import instantiating
 
 _WANDB = "pytorch_lightning.loggers.WandbLogger"
 _MODES = ("offline", "online", "disabled")
 
 
-def make_logger(config: Config, folder: Path) -> Logger | None:
+def make_logger(config: RunConfig, folder: Path) -> Logger | None:
     """A logger that has not started yet, and so has written nothing."""
-    settings = {"_target_": _WANDB, **config["logger"]}
+    settings = {"_target_": _WANDB, **config.logger}
     if settings["_target_"].endswith(".TensorBoardLogger"):
         require_extra("tensorboard", "tensorboard", "logger=tensorboard")
     if settings.get("mode") == "disabled":
@@ -36,18 +37,18 @@ def make_logger(config: Config, folder: Path) -> Logger | None:
 
 
 @contextmanager
-def tracking(logger: Logger | None, config: Config, folder: Path) -> Iterator[None]:
+def tracking(logger: Logger | None, config: RunConfig, folder: Path) -> Iterator[None]:
     """Start the logger with the run's config. A wandb run is finished at the end."""
     if not isinstance(logger, WandbLogger):
         if logger:
-            logger.log_hyperparams(config)
+            logger.log_hyperparams(config.plain)
         yield
         return
     # Offline, wandb does not know how far the run got. No step takes less than a byte of its log.
     first_step = sum(log.stat().st_size for log in folder.glob("wandb/offline-run-*/*.wandb"))
     with _staging_in(folder / "wandb"):
         try:
-            logger.log_hyperparams(config)
+            logger.log_hyperparams(config.plain)
         except wandb.Error as error:
             raise SpanlinkError(f"wandb cannot start: {first_line(error)}") from error
         exit_code = 1

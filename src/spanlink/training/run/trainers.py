@@ -5,7 +5,6 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -18,7 +17,7 @@ from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 
 from spanlink.errors import SpanlinkError, first_line
-from spanlink.settings import Config
+from spanlink.store.config import RunConfig
 from spanlink.training.optimising import instantiating, require_float32_weights
 
 _OURS = {"enable_model_summary": False, "enable_autolog_hparams": False, "num_sanity_val_steps": 0}
@@ -35,10 +34,10 @@ _EXPECTED_WARNINGS = (
 )
 
 
-def configured_callbacks(config: Config) -> list[Callback]:
+def configured_callbacks(config: RunConfig) -> list[Callback]:
     """New objects for the entries of the `callbacks` group. An entry that is null is left out."""
     callbacks = []
-    for name, settings in config["callbacks"].items():
+    for name, settings in config.callbacks.items():
         with instantiating(f"callbacks.{name}"):
             callbacks += [instantiate(settings, _convert_="all")] if settings else []
         if settings and not isinstance(callbacks[-1], Callback):
@@ -49,10 +48,10 @@ def configured_callbacks(config: Config) -> list[Callback]:
 
 
 def make_trainer(
-    config: Config, *, callbacks: Sequence[Callback], plugins: Sequence[Any] = (), **options: Any
+    config: RunConfig, *, callbacks: Sequence[Callback], plugins: Sequence[Any] = (), **options: Any
 ) -> Trainer:
     """A Trainer with the arguments in the config's `trainer` group, which `options` beat."""
-    settings = config["trainer"]
+    settings = config.trainer
     if taken := [key for key in _RESERVED if key in settings]:
         raise SpanlinkError(
             f"trainer.{taken[0]} is set by each stage; see stages.*, callbacks= and logger="
@@ -63,7 +62,7 @@ def make_trainer(
         **_OURS,
         "logger": False,
         # Under SLURM, Lightning resumes from any hpc_ckpt file that it finds in this folder.
-        "default_root_dir": Path(config["run_dir"]).expanduser(),
+        "default_root_dir": config.folder,
         "enable_progress_bar": any(isinstance(callback, ProgressBar) for callback in callbacks),
         **settings,
         "enable_checkpointing": any(isinstance(callback, Checkpoint) for callback in callbacks),

@@ -1,0 +1,135 @@
+"""The ways in which an example teaches: gold labels, partial ones, a twin, or a teacher."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+
+from spanlink.models.clustering import ClusteringModel
+from spanlink.networks.invariance import invariance_loss
+from spanlink.networks.linker import Links, cluster_loss, entity_grid
+from spanlink.networks.soft_labels import soft_cluster_loss
+from spanlink.pipeline.passage import Passage
+from spanlink.pipeline.segments import words_of
+from spanlink.training.data.examples import Example
+from spanlink.training.distillation import Teacher
+
+LinkLosses = dict[str, Callable[[Links, Tensor], Tensor]]
+
+_LOSSES_ON_PAIRS = ("cluster", "soft_cluster", "coarse", "alignment", "answer", "invariance")
+
+
+class Student(Protocol):
+    """What a lesson needs of the module that learns."""
+
+    model: ClusteringModel
+    schemes: nn.ModuleDict
+    teacher: Teacher | None
+    to_teacher: nn.Linear
+
+    @property
+    def device(self) -> torch.device: ...
+
+
+class GoldLesson:
+    """Teaches with labels that mark every mention."""
+
+    def __init__(self, student: Student, example: Example, names: Collection[str]) -> None:
+        """`names` are the losses that the stage wants."""
+        self._student, self._example, self._names = student, example, names
+        self._model, self._words = student.model, words_of(example.segments)
+        self._passage = Passage.of(example.document, example.segments)
+        self._gold = entity_grid(
+            example.document.clusters, self._words, self._model.network.max_width
+        )
+
+    def losses(self, names: Collection[str]) -> dict[str, Tensor]:
+        """Each named loss per word, so that short and long pieces take steps of similar size.
+
+        One that this lesson cannot teach is 0.
+        """
+        functions = self._link_losses()
+        vectors, *embeddings = self._model.encoder.encode(self._example.segments)
+        if scheme := self._example.scheme:
+            vectors = self._student.schemes[scheme](vectors)
+        links = self._model.link(self._passage, vectors, *embeddings, losses=self._names)
+        gold = self._gold.to(self._student.device)
+        losses = {n: functions[n](links, gold) / len(gold) for n in self._names if n in functions}
+        if "imitation" in self._names:
+            losses["imitation"] = self._imitation_loss(vectors)
+        return {
+            n: losses[n] if n in losses else 0 * vectors.sum(dtype=torch.float32) for n in names
+        }
+
+    def _link_losses(self) -> LinkLosses:
+        functions = self._model.network.losses()
+        return functions | {"soft_cluster": functions.get("cluster", cluster_loss)}
+
+    def _imitation_loss(self, vectors: Tensor) -> Tensor:
+        """How far the student's word vectors lie from the teacher's.
+
+        A swapped word is left out, since the teacher's vector is that of another word.
+        """
+        student, shown = self._student, self._example.document
+        assert student.teacher
+        read = self._example.taught or shown
+        wanted = student.teacher.vectors(read, self._words, student.device)
+        errors: Tensor = student.to_teacher(vectors) - wanted
+        is_same = [read.words[n] == shown.words[n] for n in range(*self._words)]
+        return (errors * errors.new_tensor(is_same)[:, None]).square().mean()
+
+
+class PartlyMarkedLesson(GoldLesson):
+    """Teaches only how the marked mentions link, since an unmarked span may be a mention too."""
+
+    def __init__(self, student: Student, example: Example, names: Collection[str]) -> None:
+        super().__init__(student, example, names)
+        self._passage = replace(self._passage, given=(self._gold > 0).numpy())
+        self._names = [name for name in names if name in _LOSSES_ON_PAIRS and self._gold.any()]
+
+
+class TwinLesson(PartlyMarkedLesson):
+    """Also teaches that the same text with the other genders has the same links."""
+
+    def _link_losses(self) -> LinkLosses:
+        if "invariance" not in self._names:
+            return super()._link_losses()
+        assert self._example.twin
+        encoder, words, device = self._model.encoder, self._words, self._student.device
+        segments = [s for s in encoder.segment(self._example.twin) if s.words.overlaps(words)]
+        own = slice(words.start - segments[0].words.start, words.end - segments[0].words.start)
+        # The random state is put back, so that the example itself gets the same dropout.
+        with torch.random.fork_rng(
+            [] if device.type == "cpu" else [device], device_type=device.type
+        ):
+            encoded = [part[own] for part in encoder.encode(segments)]
+            twins = self._model.link(self._passage, *encoded, losses=self._names)
+        return super()._link_losses() | {"invariance": lambda own, _: invariance_loss(own, twins)}
+
+
+class TaughtLesson(GoldLesson):
+    """Teaches with a teacher's clusters, and with its belief in each antecedent."""
+
+    def _link_losses(self) -> LinkLosses:
+        return super()._link_losses() | {"soft_cluster": self._soft_loss}
+
+    def _soft_loss(self, links: Links, gold: Tensor) -> Tensor:
+        teacher, read = self._student.teacher, self._example.taught
+        assert teacher
+        assert read
+        labels = teacher.soft_labels(read, self._words, gold.shape[1], self._student.device)
+        return soft_cluster_loss(links, labels)
+
+
+def losses_of(student: Student, example: Example, names: Collection[str]) -> dict[str, Tensor]:
+    """The named losses of an example, from the lesson that suits its labels."""
+    lesson = GoldLesson
+    if example.twin:
+        lesson = TwinLesson
+    elif example.is_partly_marked:
+        lesson = PartlyMarkedLesson
+    elif example.taught:
+        lesson = TaughtLesson
+    return lesson(student, example, names).losses(names)
