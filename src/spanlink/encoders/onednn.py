@@ -12,13 +12,15 @@ from torch.overrides import TorchFunctionMode
 def fast_linear_layers() -> AbstractContextManager[object]:
     """A context in which linear layers run on oneDNN, where that is faster.
 
-    torch's usual float32 kernels are MKL's, which run at half of oneDNN's speed on AMD.
+    torch's usual float32 kernels are MKL's, which run at half of oneDNN's speed on an AMD
+    with AVX-512. On an older one they are the faster.
     """
     if torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
         return nullcontext()
     is_amd = "AMD" in str(torch.cpu.get_capabilities().get("cpu_name"))
+    is_wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
     is_available = torch.backends.mkldnn.is_available()
-    return OneDnnLinear() if is_amd and is_available else nullcontext()
+    return OneDnnLinear() if is_amd and is_wide and is_available else nullcontext()
 
 
 class OneDnnLinear(TorchFunctionMode):
