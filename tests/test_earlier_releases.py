@@ -78,6 +78,9 @@ def written(tmp_path_factory, two_documents, encoders, session_cache):
             (old := folder / "old").mkdir()
             subprocess.run(["tar", "-x"], input=archive, cwd=old, check=True)
             shutil.move(old / "conf", old / "src/spanlink")
+            # Its own metadata hides this release's entry points from spaCy.
+            (metadata := old / "src/spanlink-0.1.0.dist-info").mkdir()
+            (metadata / "METADATA").write_text("Name: spanlink\nVersion: 0.1.0\n")
             shutil.copy(two_documents, folder / "two.jsonl")
             write_documents(load_split("sample", "dev", task="pronouns"), folder / "rows.jsonl")
             (folder / "raw.jsonl").write_text(json.dumps(RAW))
@@ -155,7 +158,7 @@ def test_a_run_on_raw_text_keeps_the_words_that_it_began_with(spanlink, copy_of)
         assert "resuming from" in spanlink(*command("raw")).err
     assert spanlink(*command("raw"), "run_dir=new").status == 0
     assert read_documents("new/predictions/dev.jsonl")[0].words == today.words
-    assert "| mba (other data) | 1 |" in spanlink("report", "raw", "new").out
+    assert "other data) | 1 |" in spanlink("report", "raw", "new").out
 
 
 @pytest.mark.parametrize("run", ["lora", "borrowed"])

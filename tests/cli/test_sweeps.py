@@ -66,7 +66,7 @@ def test_a_second_sweep_runs_only_the_job_that_crashed(spanlink, quick, monkeypa
     build = ClusteringModule.for_corpus.__func__
 
     def crash_at_seed_0(cls, config, *others):
-        return build(cls, config, *others) if config["seed"] else 1 / 0
+        return build(cls, config, *others) if config.seed else 1 / 0
 
     with monkeypatch.context() as patch:
         patch.setattr(ClusteringModule, "for_corpus", classmethod(crash_at_seed_0))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
@@ -79,10 +80,25 @@ def for_each_config(
             return None
 
         if not multirun:
-            launcher.run("config", task, [*search_path, *arguments])
+            _run_alone(launcher, task, [*search_path, *arguments])
             return
         with noting_failures() as notes:
             launcher.multirun("config", partial(task, notes=notes), [*search_path, *arguments])
+
+
+def _run_alone(launcher: Any, task: Callable[[DictConfig], object], overrides: list[str]) -> None:
+    """Run one job. Its error is raised outside Hydra, which would print all overrides with it."""
+    errors = []
+
+    def keeping_the_error(composed: DictConfig) -> None:
+        try:
+            task(composed)
+        except Exception as error:
+            errors.append(error)
+
+    launcher.run("config", keeping_the_error, overrides)
+    if errors:
+        raise errors[0]
 
 
 def _plugin_settings(overrides: Sequence[str]) -> Iterator[str]:
