@@ -24,6 +24,7 @@ def sentences(text):
             '"Go!" she said. "Now." He went--fast.',
             '" Go ! " she said .|" Now . "|He went -- fast .',
         ),
+        ("Ros*n (b. 1902) said so.'' He left.", "Ros*n ( b. 1902 ) said so . ''|He left ."),
         ("A well-known co-author\nwrote\n\nit", "A well - known co-author wrote|it"),
         (
             "Quist won in 1990.[1] She left.[2][3] Why[citation needed]?",

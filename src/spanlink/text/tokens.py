@@ -16,7 +16,7 @@ _ABBREVIATIONS = (
     "Jr|Sr|Esq|Inc|Ltd|Corp|Co|Bros|Ave|Ph\\.D|Jan|Feb|Apr|Aug|Sept?|Oct|Nov|Dec|"
     "etc|vs?|al|cf|ca|approx|eds|[A-HJ-Z]"
 )
-_BEFORE_NUMBERS = "[Nn]os?|[Ff]igs?|[Vv]ol|[Aa]rt|[Ss]ec|[Cc]h|pp?|c"
+_BEFORE_NUMBERS = "[Nn]os?|[Ff]igs?|[Vv]ol|[Aa]rt|[Ss]ec|[Cc]h|pp?|[bcd]"
 _PREFIXES = "e|co|de|ex|re|un|anti|inter|mid|multi|non|post|pre|pro|semi|sub|cross|vice"
 _CLITIC = r"(?i:n't|'(?:s|m|d|re|ve|ll))\b"
 _WORD = re.compile(
@@ -27,8 +27,8 @@ _WORD = re.compile(
     | (?:[A-Za-z]\.){{2,8}}(?!\w)                  # U.S., e.g.
     | \d+(?:[.,:/]\d+)+(?:s\b)? | (?<![\w.])\.\d+ # 1,024.5 and 10:30
     | (?i:(?:{_PREFIXES})-(?=[a-z]))?
-      \w(?:(?!{_CLITIC})(?:\w|['&](?=\w)|\.(?=[a-z]{{2,4}}\b)|(?<=\d)\.(?=\d)))*
-    | \.{{2,}} | -{{2,}} | [?!]+ | \S
+      \w(?:(?!{_CLITIC})(?:\w|['&](?=\w)|\.(?=[a-z]{{2,4}}\b)|(?<=\d)\.(?=\d)|\*(?=[a-z])))*
+    | \.{{2,}} | -{{2,}} | [?!]+ | ''(?!\w) | \S
     """,
     re.VERBOSE,
 )
@@ -37,7 +37,7 @@ _LETTER_BEFORE_CAPITAL = re.compile(
 )
 _NAME_BEFORE = re.compile(r"(?:^|[A-Z]\w*\.?|[.?!])\s*\Z")  # as in "Ann B. Long"
 _TITLE = re.compile(rf"(?:{_TITLES}|vs?|[A-Z])\.")
-_CLOSERS = frozenset("\"')]»")
+_CLOSERS = frozenset([*"\"')]»", "''"])
 
 
 def is_title(word: str) -> bool:
