@@ -27,6 +27,7 @@ weights_from: null # a trained model that lends its weights to the `encoder` and
 teacher: null # a trained model, or a list of them, that labels a stage's `unlabelled` text
 link_bias: null # added to each link's score against the dummy's. A list: dev picks one after training
 singleton_bias: null # added to an unlinked span's mention score, which keeps it if above 0. Or a list
+merge_bias: null # added to the merger's scores in its first round. Or a list
 calibrate: null # fit the scores of mentions on dev, after training. null: if those of init_from were
 english_rules: null # decoding keeps apart what cannot be one, and reads dialogue. null: as init_from
 label: null # the system's name in reports. null: the model's
@@ -36,6 +37,28 @@ run_dir: null # null: runs/MODEL-DATA-TIME. A folder that holds this same run re
 cache_dir: null # for frozen features. null: the user's cache folder
 checkpoint_seconds: 300 # between checkpoints within an epoch
 record: null # a JSON file to write with the scores, config, commit, hardware and wall time
+
+data:
+  half: null # 0 or 1: train on every other document, so that the rest can teach a merger
+
+model: # of every clustering system
+  reads: [] # heads that learn beside the links: any of tags, trees, mentions, genders and empty
+  reading:
+    hidden_size: 256 # of the layer that the heads share
+    pointer_size: 64 # of the vectors that pair a word with its parent, or with a mention's last word
+    dropout: 0.1
+    informs_linker: true # add what that layer knows to the word vectors that the linker reads
+    losses: {tags: 0.15, trees: 0.15, mentions: 0.5, genders: 0.5, empty: 0.5} # a stage's own beat these
+
+merger: # a network that merges entities. It learns after the stages
+  corpora: [] # whose training splits teach it, such as [ontogum, litbank, novels]. []: keep init_from's, if any
+  predicted_by: [] # the first of these models that has not trained on a text predicts it, or else this one
+  book_words: 32000 # read from the start of each of the novels
+  hidden_size: 128
+  passes: 2 # each adds the questions that the merger so far raises, and trains anew on all
+  epochs: 6
+  lr: 3.0e-3
+  weight_decay: 0.5
 
 scoring:
   singletons: true # whether one-mention entities count, in key and response alike

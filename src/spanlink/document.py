@@ -63,6 +63,25 @@ class GapQuestion:
         return self.a, self.b
 
 
+class Referent(NamedTuple):
+    """What a mention stands for."""
+
+    head: int  # the word of the document that heads the mention
+    type: str  # such as "person"
+    entity: int  # the same number for all mentions of one entity
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """A text's grammar and all its mentions, from a treebank or a model. None is unknown."""
+
+    tags: Sequence[str] | None = None  # of each word, such as "NNP"
+    parents: Sequence[int] | None = None  # of each word. A sentence's root is its own
+    relations: Sequence[str] | None = None  # of each word to its parent, such as "nsubj"
+    mentions: Mapping[Span, Referent] | None = None  # with those that stand alone
+    empty: frozenset[int] | None = None  # each "it" that stands for nothing, as in "it rains"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Document:
     """A text split into words, and its entities as clusters of word spans."""
@@ -82,6 +101,7 @@ class Document:
     fields: Mapping[str, Any] = field(default_factory=dict, compare=False)  # a record's others
     header: str = field(default="", compare=False)  # a CoNLL file's own `#begin document` line
     treebank: Treebank | None = field(default=None, compare=False, repr=False)
+    analysis: Analysis | None = field(default=None, compare=False, repr=False)
     repeated: tuple[Span, ...] = field(default=(), compare=False)  # listed twice in one cluster
 
     def __post_init__(self) -> None:
@@ -108,6 +128,7 @@ class Document:
         object.__setattr__(self, "clusters", clusters)
         if self.treebank and self.treebank.n_words != n_words:  # its words have been replaced
             object.__setattr__(self, "treebank", None)
+            object.__setattr__(self, "analysis", None)
         if sum(map(len, listed)) > sum(map(len, clusters)):
             counted = (Counter(Span(*span) for span in cluster).items() for cluster in listed)
             repeated = tuple(span for counts in counted for span, count in counts if count > 1)
@@ -141,9 +162,18 @@ class Document:
         number = self.sentence_of(word)
         return Span(*(*self.sentence_starts[number : number + 2], len(self.words))[:2])
 
-    def with_clusters(self, clusters: Iterable[Iterable[tuple[int, int]]]) -> "Document":
+    def with_clusters(
+        self, clusters: Iterable[Iterable[tuple[int, int]]], analysis: Analysis | None = None
+    ) -> "Document":
+        """The same text with other labels. None of its own clusters or analysis stays."""
         treebank = self.treebank and replace(self.treebank, entities=None)
-        return replace(self, clusters=sort_clusters(clusters), treebank=treebank, repeated=())
+        return replace(
+            self,
+            clusters=sort_clusters(clusters),
+            analysis=analysis,
+            treebank=treebank,
+            repeated=(),
+        )
 
     def phrase(self, words: Span) -> str:
         return " ".join(self.words[words.start : words.end])

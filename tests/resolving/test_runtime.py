@@ -47,7 +47,7 @@ def exact(tiny_model, tmp_path_factory):
 def test_both_backends_give_the_same_clusters(exact, tiny_model, window):
     pipelines = [load_model(folder).pipeline(window=window) for folder in (exact, tiny_model)]
     for text in DOCUMENTS:
-        ours, theirs = (p.find_entities(text, singletons=True) for p in pipelines)
+        ours, theirs = (p.find(text, singletons=True).entities for p in pipelines)
         assert list(map(list, ours)) == list(map(list, theirs)) != []
 
 
@@ -67,7 +67,7 @@ def test_the_heads_graph_scores_as_the_network_does(exact, tiny_model, settings)
     for weight in model.network.parameters():
         weight.data += 0.1 * torch.randn_like(weight)
     shutil.copytree(exact, "own", ignore=shutil.ignore_patterns("checksums.json"))
-    export_head(model.network, model.encoder.standardiser, 32, Path("own/head.onnx"))
+    export_head(model.network, model.encoder.standardiser, None, 32, Path("own/head.onnx"))
     Path("own/graphs.json").write_text(
         json.dumps(json.loads((exact / "graphs.json").read_text()) | {"sizes": {}})
     )

@@ -52,7 +52,7 @@ def test_biases_tried_together_give_what_each_gives_alone(tiny_model, two_docume
     pipeline, key = load_model(tiny_model).pipeline(window=window), read_documents(two_documents)[0]
     assert pipeline.fits_one_window(key) == (window is None)
     pairs = [Decoding(link_bias=a, singleton_bias=b) for a in (-50, 0) for b in (-50, 50)]
-    each = [replace(pipeline, decoding=p).find_entities(key, singletons=True) for p in pairs]
+    each = [replace(pipeline, decoding=p).find(key, singletons=True).entities for p in pairs]
     assert pipeline.entities_under(key, pairs, singletons=True) == each
     assert len(set(map(str, each))) == len(pairs)
 

@@ -47,7 +47,7 @@ def test_probabilities_are_averaged_over_different_candidates():
 def test_an_ensemble_of_one_model_twice_is_that_model(tiny_model, two_documents, window):
     model, text = load_model(tiny_model), read_documents(two_documents)[0]
     alone, twice = (
-        m.pipeline(window=window).find_entities(text, singletons=False)
+        m.pipeline(window=window).find(text, singletons=False).entities
         for m in (model, EnsembleModel([model, model]))
     )
     assert alone

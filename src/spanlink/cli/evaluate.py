@@ -14,6 +14,7 @@ from spanlink.formats import read_documents
 from spanlink.progress import track
 from spanlink.reports.record import Recorder, is_record
 from spanlink.runtime.opening import Predictor, open_ensemble, open_predictor, own_precision
+from spanlink.scoring.analyses import LABELS, score_analyses
 from spanlink.store.config import RunConfig
 from spanlink.store.guard import check_file
 from spanlink.store.identity import fingerprint_of
@@ -45,8 +46,11 @@ def run(arguments: Namespace) -> None:
     response = [model.predict(document) for document in track(key, "Predicting")]
     task = task_for(key, arguments)
     scores = task.score(key, response)
+    if read := score_analyses(key, response):
+        scores["reading"] = read
     described = scores | task.details(response, model.setting)
-    print(json.dumps(scores | task.named_settings) if arguments.json else task.describe(described))
+    lines = [task.describe(described), *(f"{LABELS[n]:<27}{f1:8.2f}" for n, f1 in read.items())]
+    print(json.dumps(scores | task.named_settings) if arguments.json else "\n".join(lines))
     if arguments.record:
         metrics = {arguments.data: {split: described}}
         config = {"model": arguments.model[0] if len(arguments.model) == 1 else arguments.model}

@@ -38,8 +38,8 @@ def add_empty_graphs(path: Path) -> None:
         save_onnx(model, full := Path(name, "full"))
         target.mkdir()
         emptier = _Emptier(weights)
-        for graph in (names.ENCODER_GRAPH, names.HEAD_GRAPH):
-            onnx.save(emptier.emptied(onnx.load(full / graph)), target / graph)
+        for graph in sorted(full.glob("*.onnx")):
+            onnx.save(emptier.emptied(onnx.load(graph)), target / graph.name)
         (target / filling.LEVELS_FILE).write_bytes(save(emptier.levels))
 
         table = encoder.transformer.get_input_embeddings().weight

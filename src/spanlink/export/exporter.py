@@ -13,12 +13,21 @@ from torch import Tensor, nn
 
 @torch.no_grad()
 def export_graph(
-    module: nn.Module, example: tuple[Tensor, ...], dynamic_shapes: Sequence[Any], path: Path
+    module: nn.Module,
+    example: tuple[Tensor, ...],
+    dynamic_shapes: Sequence[Any],
+    path: Path,
+    output_names: Sequence[str] | None = None,
 ) -> None:
     """Write a module as one ONNX file."""
     with _quiet_exporter():
         program = torch.onnx.export(
-            module, example, opset_version=20, dynamic_shapes=list(dynamic_shapes), verbose=False
+            module,
+            example,
+            opset_version=20,
+            dynamic_shapes=list(dynamic_shapes),
+            output_names=output_names,
+            verbose=False,
         )
     assert program
     for node in program.model.graph:  # which would name this machine's folders

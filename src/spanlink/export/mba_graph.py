@@ -9,15 +9,16 @@ from torch import Tensor, nn
 from spanlink.export.exporter import export_graph
 from spanlink.networks.inputs import Inputs
 from spanlink.networks.mba import MBA
+from spanlink.networks.reading import ReadingHeads
 from spanlink.networks.spans import best_cells
 
 
 class _Head(nn.Module):
     """MBA with tensors for inputs and outputs. `OnnxBackend.link` feeds it, by these names."""
 
-    def __init__(self, network: MBA, standardiser: nn.Module) -> None:
+    def __init__(self, network: MBA, standardiser: nn.Module, reading: ReadingHeads | None) -> None:
         super().__init__()
-        self.network, self.standardiser = network, standardiser
+        self.network, self.standardiser, self.reading = network, standardiser, reading
 
     def forward(
         self,
@@ -43,19 +44,24 @@ class _Head(nn.Module):
             spelling_ids=spelling_ids,
             genre_id=genre_id[0],
         )
-        links = self.network.link(self.standardiser(words), inputs, choose)
+        words = self.standardiser(words)
+        links = self.network.link(
+            self.reading.informed(words) if self.reading else words, inputs, choose
+        )
         mention_scores = links.spans.look_up(links.mention_grid)
         return *links.spans, mention_scores, links.antecedents, links.scores
 
 
-def export_head(network: MBA, standardiser: nn.Module, word_size: int, path: Path) -> None:
+def export_head(
+    network: MBA, standardiser: nn.Module, reading: ReadingHeads | None, word_size: int, path: Path
+) -> None:
     """Write the graph that gives a passage's spans, mention scores, antecedents and scores."""
     n_words = 101  # of the example. The graph takes any number from 2 on
     by_word = [torch.zeros(n_words, word_size), torch.ones(n_words, network.max_width).bool()]
     by_word += [torch.zeros(n_words).long() for _ in range(4)]
     numbers = [torch.tensor([number]) for number in (0, 20, 3)]
     shapes = [{0: torch.export.Dim.DYNAMIC} for _ in by_word] + [{} for _ in numbers]
-    export_graph(_Head(network, standardiser).eval(), (*by_word, *numbers), shapes, path)
+    export_graph(_Head(network, standardiser, reading).eval(), (*by_word, *numbers), shapes, path)
 
 
 def _count(number: Tensor) -> int:

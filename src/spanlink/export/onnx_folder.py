@@ -13,8 +13,10 @@ from spanlink.corpora import load_split
 from spanlink.encoders.pretrained import vocabulary_of
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError, first_line
+from spanlink.export.exporter import export_graph
 from spanlink.export.mba_graph import export_head
 from spanlink.export.quantise import export_encoder
+from spanlink.export.reading_graph import export_reading
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.model import Model
 from spanlink.networks.mba import MBA
@@ -89,8 +91,16 @@ def _save_encoder(
 
 
 def _save_head(model: Model, encoder: TransformerEncoder, folder: Path) -> None:
+    assert isinstance(model, ClusteringModel)
     assert isinstance(model.network, MBA)
-    export_head(model.network, encoder.standardiser, encoder.size, folder / names.HEAD_GRAPH)
+    standardiser, size = encoder.standardiser, encoder.size
+    export_head(model.network, standardiser, model.reading, size, folder / names.HEAD_GRAPH)
+    if model.reading:
+        export_reading(model.reading, standardiser, size, folder / names.READING_GRAPH)
+    if model.merger:
+        example = (torch.zeros(3, model.merger.spec.n_features),)
+        shapes = [{0: torch.export.Dim.DYNAMIC}]
+        export_graph(model.merger.eval(), example, shapes, folder / names.MERGER_GRAPH)
     encoder.tokenizer.backend_tokenizer.save(str(folder / names.TOKENIZER_FILE), pretty=False)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from spanlink.document import Document, Span, span_of
 from spanlink.errors import FileError
+from spanlink.formats.analysis import Grammar, analysis_of
 from spanlink.formats.brackets import parse_brackets
 from spanlink.formats.draft import Draft, Lines, read_in_blocks
 from spanlink.formats.reading import Reading
@@ -63,6 +64,8 @@ class _TreeDraft(Draft):
         self._path, self._fields = path, fields
         self._nodes: list[Node] = []
         self._parents: dict[Node, Node | None] = {}
+        self._grammar: list[Grammar] = []
+        self._types: dict[str, str] = {}  # of the entities
         self._heads: dict[str, list[str]] = defaultdict(list)  # of each label's open brackets
         self._pieces: dict[str, list[list[Node]]] = defaultdict(list)  # of unfinished mentions
         self._entities: dict[str, list[tuple[list[Node], int]]] = defaultdict(list)
@@ -84,6 +87,7 @@ class _TreeDraft(Draft):
         else:
             self._nodes.append(Node(place))
             self.add_word(columns[1], attributes.get("speaker", speaker))
+            self._grammar.append(Grammar(columns[3 if columns[4] == "_" else 4], columns[7]))
             if columns[6].isdecimal() and len(columns[6]) < 10:
                 parent = int(columns[6])
                 self._parents[Node(place)] = Node(place + parent - own) if parent else None
@@ -99,7 +103,10 @@ class _TreeDraft(Draft):
             )
             if bracket.opens:
                 self._heads[label].append(values.get("head", ""))
-                self._entities.setdefault(label.partition("[")[0], [])  # in the order of opening
+                entity = label.partition("[")[0]
+                self._entities.setdefault(entity, [])  # in the order of opening
+                if kind := values.get("etype"):
+                    self._types.setdefault(entity, kind)
             if span := self.mentions.add(bracket._replace(label=label), here, number):
                 self._add_piece(label, self._nodes[slice(*span)], self._heads[label].pop(), number)
 
@@ -136,4 +143,6 @@ class _TreeDraft(Draft):
             entities=entities,
         )
         clusters = (tuple(filter(None, map(span_of, entity))) for entity in entities)
-        return self.finish(tuple(clusters), treebank=treebank)
+        types = [self._types.get(label, "") for label in self._entities]
+        analysis = analysis_of(self.words, self._grammar, treebank, types)
+        return self.finish(tuple(clusters), treebank=treebank, analysis=analysis)

@@ -17,7 +17,7 @@ from spanlink.text.words import PLAIN
 class SpanlinkComponent:
     """Puts each cluster in `doc.spans`, as PREFIX_1, PREFIX_2 and so on.
 
-    It also sets `doc._.resolved_text`, and `doc._.entities`: the name and aliases of each cluster.
+    It also sets `doc._.resolved_text`, and `doc._.entities`: each cluster's name, aliases and type.
     """
 
     def __init__(self, resolver: Resolver, prefix: str, entities: list[list[str]]) -> None:
@@ -48,6 +48,7 @@ class SpanlinkComponent:
                 "representative": cluster.index(cluster.representative),
                 "name": cluster.name,
                 "aliases": cluster.aliases,
+                "type": cluster.type,
             }
             name = f"{self._prefix}_{number}"
             doc.spans[name] = SpanGroup(doc, name=name, spans=spans, attrs=attributes)
@@ -55,7 +56,9 @@ class SpanlinkComponent:
             if not Doc.has_extension(extension):  # here, since a pickled copy skips `__init__`
                 Doc.set_extension(extension, default=None)
         doc._.resolved_text = result.resolved_text
-        doc._.entities = [{"name": c.name, "aliases": c.aliases} for c in result.clusters]
+        doc._.entities = [
+            {"name": c.name, "aliases": c.aliases, "type": c.type} for c in result.clusters
+        ]
         return doc
 
 

@@ -28,7 +28,7 @@ def inspect_alignments(model: ClusteringModel, documents: Sequence[Document]) ->
     stretches = ((d, start) for d in labelled for start in d.sentence_starts[:100])
     example, first = max(stretches, key=lambda stretch: _n_partners(*stretch))
     for document in labelled:
-        words, *_ = model.encoder.encode(model.encoder.segment(document))
+        words = _linked_vectors(model, document)
         for side, aligner in aligners.items():
             alignment = aligner(words)
             for rank in best_ranks(alignment, list(map(set, _ends(document.clusters, side)))):
@@ -52,12 +52,16 @@ def count_aligned(model: ClusteringModel, key: Document) -> dict[str, int]:
     clusters = [cluster for cluster in key.clusters if len(cluster) > 1]
     counts = {"mentions_with_partner": sum(map(len, clusters))}
     if clusters:
-        words, *_ = model.encoder.encode(model.encoder.segment(key))
+        words = _linked_vectors(model, key)
         for side, aligner in aligners.items():
             best = aligner(words).neighbours(1).words.flatten().tolist()
             ends = _ends(clusters, side)
             counts[f"aligned_{side}"] = sum(best[end] in some for some in ends for end in some)
     return counts
+
+
+def _linked_vectors(model: ClusteringModel, document: Document) -> torch.Tensor:
+    return model.informed(model.encoder.encode(model.encoder.segment(document))[0])
 
 
 def _ends(clusters: Sequence[Cluster], side: str) -> list[list[int]]:

@@ -16,11 +16,13 @@ from spanlink.models.torch_backend import TorchBackend
 from spanlink.networks.catalogue import find_linker
 from spanlink.networks.inputs import Inputs
 from spanlink.networks.linker import Linker, Links
+from spanlink.networks.merger import Merger
+from spanlink.networks.reading import ReadingHeads
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import words_of
 from spanlink.pipeline.steps import Pipeline
 from spanlink.settings import checking
-from spanlink.store.spec import ClusteringSpec, Decoding
+from spanlink.store.spec import ClusteringSpec, Decoding, ReadingSpec
 
 _READER_FOLDER = "reader"
 
@@ -49,14 +51,24 @@ class ClusteringModel(Model):
             self.network: Linker[Any] = find_linker(network)(
                 **sizes, n_genres=len(genres), **settings
             )
+        self.reading: ReadingHeads | None = None
+        self.merger: Merger | None = None
         self.network_name = network
         self.settings = settings
         self.genres = list(genres)
         self.singletons = singletons
         self.decoding = decoding or Decoding()
 
+    def add_reading(self, spec: ReadingSpec) -> None:
+        """Give the model untrained reading heads."""
+        self.reading = ReadingHeads(self.encoder.size, spec)
+
     def forward(self, passage: Passage) -> Links:
         return self.link(passage, *self.encoder.encode(passage.segments))
+
+    def informed(self, words: Tensor) -> Tensor:
+        """The encoder's vectors as the network reads them, with what any reading heads know."""
+        return self.reading.informed(words) if self.reading else words
 
     def link(
         self,
@@ -70,7 +82,7 @@ class ClusteringModel(Model):
         inputs = Inputs.of(passage, self.genres, words.device)
         inputs.embeddings, inputs.losses = embeddings, losses
         inputs.reader = self._query_reader(passage)
-        links: Links = self.network(words, inputs)
+        links: Links = self.network(self.informed(words), inputs)
         return links
 
     @property
@@ -84,10 +96,10 @@ class ClusteringModel(Model):
         return self.network.asks_questions
 
     def backend(self) -> TorchBackend:
-        return TorchBackend(self.encoder, self.network, self.link)
+        return TorchBackend(self.encoder, self.network, self.link, self.reading, self.merger)
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
-        return Pipeline(self.backend(), self.decoding, window)
+        return Pipeline(self.backend(), self.decoding, window, self.singletons)
 
     def cache_in(self, root: Path) -> None:
         self.encoder.cache_in(root)
@@ -104,6 +116,8 @@ class ClusteringModel(Model):
             singletons=self.singletons,
             **dict(self.decoding),
             reader=self.reader.save_within(folder / _READER_FOLDER) if self.reader else None,
+            reading=self.reading.spec if self.reading else None,
+            merger=self.merger.spec if self.merger else None,
         )
 
     @classmethod
@@ -119,7 +133,7 @@ class ClusteringModel(Model):
         cls, encoder: Encoder, spec: ClusteringSpec, reader: TransformerEncoder | None = None
     ) -> Self:
         """The model that `spec` describes, on an encoder that is already loaded."""
-        return cls(
+        model = cls(
             encoder,
             network=spec.network,
             settings=spec.settings,
@@ -128,6 +142,11 @@ class ClusteringModel(Model):
             decoding=spec.decoding,
             reader=reader,
         )
+        if spec.reading:
+            model.add_reading(spec.reading)
+        if spec.merger:
+            model.merger = Merger(spec.merger)
+        return model
 
     def _query_reader(self, passage: Passage) -> QueryReader | None:
         document, segments = passage.document, passage.segments

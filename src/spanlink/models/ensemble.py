@@ -17,7 +17,7 @@ _NO_FOLDER = "an ensemble has no folder of its own; keep its models, and name th
 
 
 class EnsembleModel(Model):
-    """Its first model decides on singletons, the language and the English rules."""
+    """Its first model reads tags and types, and decides on singletons and on decoding."""
 
     def __init__(self, models: Sequence[Model]) -> None:
         super().__init__()
@@ -32,7 +32,7 @@ class EnsembleModel(Model):
         ]
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
-        return Pipeline(Ensemble(self._members), self.decoding, window)
+        return Pipeline(Ensemble(self._members), self.decoding, window, self.singletons)
 
     def save(self, folder: Path) -> NoReturn:
         raise SpanlinkError(_NO_FOLDER)

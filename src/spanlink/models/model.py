@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from torch import nn
 
-from spanlink.document import Cluster, Document, sort_clusters
+from spanlink.document import Document
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.steps import Pipeline
@@ -36,15 +36,11 @@ class Model(nn.Module, ABC):
 
     def predict(self, document: Document) -> Document:
         """A copy of `document` that holds the model's clusters in place of its own."""
-        return document.with_clusters(self.find_clusters(document) if document.words else ())
+        return self.pipeline().predict(document)
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
         """The pipeline that finds the entities of any text with this model."""
         raise SpanlinkError("this model answers GAP rows alone; use it with `spanlink evaluate`")
-
-    def find_clusters(self, document: Document) -> tuple[Cluster, ...]:
-        """The clusters of a document that has words."""
-        return sort_clusters(self.pipeline().find_entities(document, singletons=self.singletons))
 
     def cache_in(self, root: Path) -> None:
         """From now on, keep whatever training cannot change under `root`."""

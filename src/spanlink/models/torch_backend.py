@@ -4,19 +4,32 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
+from numpy.typing import NDArray
 
 from spanlink.document import Document
 from spanlink.encoders.encoder import Encoder
 from spanlink.networks.linker import Linker, Links
+from spanlink.networks.merger import Merger
+from spanlink.networks.reading import ReadingHeads
 from spanlink.pipeline.backend import Floats, ScoredSpans
 from spanlink.pipeline.passage import Passage
-from spanlink.pipeline.segments import Segment
+from spanlink.pipeline.segments import Integers, Segment
 
 
 class TorchBackend:
-    def __init__(self, encoder: Encoder, network: Linker[Any], link: Callable[..., Links]) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        network: Linker[Any],
+        link: Callable[..., Links],
+        heads: ReadingHeads | None,
+        merger: Merger | None,
+    ) -> None:
         """`link` runs the network on a passage, and on what the encoder gave for it."""
         self._encoder, self._network, self._link = encoder, network, link
+        self._heads, self._merger = heads, merger
+        self.has_merger = merger is not None
+        self.reading = heads.spec if heads else None
         self.max_width = network.max_width
         self.needs_whole_text = network.asks_questions
 
@@ -29,13 +42,26 @@ class TorchBackend:
         return torch.stack(self._encoder.encode(segments), dim=1).float().numpy(force=True)
 
     @torch.inference_mode()
+    def read(self, vectors: Floats, sentence_ids: Integers) -> dict[str, NDArray[Any]]:
+        assert self._heads
+        outputs = self._heads(self._tensor(vectors[:, 0]), self._tensor(sentence_ids))
+        return {name: tensor.numpy(force=True) for name, tensor in outputs.items()}
+
+    @torch.inference_mode()
     def link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
-        device = next(self._network.parameters()).device
-        encoded = torch.as_tensor(vectors, device=device).unbind(dim=1)
-        return as_arrays(self._link(passage, *encoded))
+        return as_arrays(self._link(passage, *self._tensor(vectors).unbind(dim=1)))
+
+    @torch.inference_mode()
+    def merge(self, features: Floats) -> Floats:
+        assert self._merger
+        scores: Floats = self._merger(self._tensor(features)).float().numpy(force=True)
+        return scores
 
     def reading_ahead(self, documents: Iterable[Document], max_words: int) -> Iterator[Document]:
         return self._encoder.reading_ahead(documents, max_words)
+
+    def _tensor(self, array: NDArray[Any]) -> torch.Tensor:
+        return torch.as_tensor(array, device=next(self._network.parameters()).device)
 
 
 def as_arrays(links: Links) -> ScoredSpans:

@@ -99,8 +99,13 @@ def binary_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
 
 def marginal_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
     """-log of the probability of any gold column; the dummy is gold where no column is."""
+    return marginal_losses(scores, is_gold).sum()
+
+
+def marginal_losses(scores: Tensor, is_gold: Tensor) -> Tensor:
+    """Each row's share of `marginal_loss`."""
     is_gold = is_gold & (scores != -math.inf)
     is_gold = torch.cat([~is_gold.any(dim=1, keepdim=True), is_gold], dim=1)
     scores = with_dummy(scores)
     gold_scores = scores.masked_fill(~is_gold, -math.inf)
-    return (scores.logsumexp(dim=1) - gold_scores.logsumexp(dim=1)).sum()
+    return scores.logsumexp(dim=1) - gold_scores.logsumexp(dim=1)

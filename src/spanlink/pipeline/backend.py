@@ -1,8 +1,8 @@
 """What the pipeline asks of a model, whichever library runs it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from spanlink.document import Document, Span
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import Integers, Segment
+from spanlink.store.spec import ReadingSpec
 
 Floats = NDArray[np.float32]
 
@@ -45,12 +46,25 @@ class Backend(Protocol):
     def needs_whole_text(self) -> bool:
         """Whether `link` reads the text again, so that it cannot take a window."""
 
+    @property
+    def reading(self) -> ReadingSpec | None:
+        """What its reading heads find, if it has any."""
+
+    @property
+    def has_merger(self) -> bool: ...
+
     def segment(self, document: Document) -> list[Segment]: ...
 
     def encode(self, segments: Sequence[Segment]) -> Floats:
         """One row for each word, in the form that `link` takes."""
 
+    def read(self, vectors: Floats, sentence_ids: Integers) -> Mapping[str, NDArray[Any]]:
+        """The output of the reading heads for one segment's words."""
+
     def link(self, vectors: Floats, passage: Passage) -> ScoredSpans: ...
+
+    def merge(self, features: Floats) -> Floats:
+        """The merger's score of each row of features."""
 
     def reading_ahead(self, documents: Iterable[Document], max_words: int) -> Iterator[Document]:
         """Yield the same documents. Those of up to `max_words` may be encoded early, in batches."""

@@ -32,7 +32,7 @@ def judge(pipeline: Pipeline, keys: Sequence[Document]) -> Iterator[Verdict]:
         entity_of = {
             span: number for number, cluster in enumerate(key.clusters) for span in cluster
         }
-        for entity in pipeline.find_entities(key, singletons=False):
+        for entity in pipeline.find(key, singletons=False).entities:
             earlier: set[int | None] = set()
             for span, (score, is_linked, _) in entity.items():
                 own = entity_of.get(span)

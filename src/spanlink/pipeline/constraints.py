@@ -15,6 +15,7 @@ Item = TypeVar("Item", bound=Hashable)
 class Constraints:
     traits: dict[Span, list[Trait]] = field(default_factory=lambda: defaultdict(list))
     ties: list[tuple[Span, Span]] = field(default_factory=list)  # joined first, in this order
+    quoted_speakers: list[Span] = field(default_factory=list)  # those to which an "I" is tied
 
     def keep_to(self, mentions: set[Span]) -> None:
         """Drop whatever would add another mention."""

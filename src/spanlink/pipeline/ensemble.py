@@ -1,17 +1,18 @@
 """Several models as one Backend: they link the same candidates, and their beliefs are averaged."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spanlink.document import Document
 from spanlink.pipeline.backend import Backend, Floats, ScoredSpans
 from spanlink.pipeline.passage import Passage
-from spanlink.pipeline.segments import Segment, words_of
+from spanlink.pipeline.segments import Integers, Segment, words_of
 
 _LEAST_PROBABILITY = 1e-30  # of the dummy, against which links are scored
 
@@ -35,6 +36,7 @@ class Ensemble:
     def __init__(self, members: Sequence[Member]) -> None:
         self._members = members
         self.max_width = min(member.backend.max_width for member in members)
+        self.reading, self.has_merger = members[0].backend.reading, members[0].backend.has_merger
 
     def segment(self, document: Document) -> list[Segment]:
         by_member = [member.backend.segment(document) for member in self._members]
@@ -58,11 +60,18 @@ class Ensemble:
             parts.append(member.backend.encode(read)[start:end].reshape(end - start, -1))
         return np.concatenate(parts, axis=1)
 
+    def read(self, vectors: Floats, sentence_ids: Integers) -> Mapping[str, NDArray[Any]]:
+        backend, _, shape = self._members[0]
+        return backend.read(vectors[:, : np.prod(shape)].reshape(-1, *shape), sentence_ids)
+
     def link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
         if passage.given is None or not passage.given.any():
             proposed = self._link_each(vectors, replace(passage, given=None))
             passage = self._with_shared_candidates(passage, proposed)
         return average(self._link_each(vectors, passage))
+
+    def merge(self, features: Floats) -> Floats:
+        return self._members[0].backend.merge(features)
 
     def reading_ahead(self, documents: Iterable[Document], max_words: int) -> Iterator[Document]:
         return iter(documents)

@@ -16,14 +16,26 @@ from spanlink.text.quotations import find_quotations
 def english_constraints(
     document: Document, choices: Sequence[Choice], *, is_long: bool = False
 ) -> Constraints:
+    """Who says "I" and "you", and the traits that keep entities apart where no merger does."""
+    constraints = speaker_constraints(document, choices, is_long=is_long)
+    for span, traits in traits_of(document, [choice.span for choice in choices]).items():
+        constraints.traits[span] += traits
+    for speaker in constraints.quoted_speakers:
+        if (name := read_name(document.words[slice(*speaker)])) and name.parts:
+            constraints.traits[speaker].append(trait("quoted speaker", *name.parts))
+    return constraints
+
+
+def speaker_constraints(
+    document: Document, choices: Sequence[Choice], *, is_long: bool = False
+) -> Constraints:
+    """Who says "I" and "you". The first mention of each tie is the one that it explains."""
     constraints = Constraints()
-    constraints.traits.update(traits_of(document, [choice.span for choice in choices]))
     quotations = find_quotations(document, {c.span: c.mention_score for c in choices})
     for words, speaker in quotations:
         if speaker and (said := list(_pronouns(document, words, FIRST_PERSON))):
             constraints.ties += [(span, speaker) for span in said]
-            if (name := read_name(document.words[slice(*speaker)])) and name.parts:
-                constraints.traits[speaker].append(trait("quoted speaker", *name.parts))
+            constraints.quoted_speakers.append(speaker)
     quoted = {word for words, _ in quotations for word in range(*words)}
     _add_turns(constraints, document, quoted, is_long)
     return constraints
@@ -46,7 +58,7 @@ def _add_turns(
     for speaker in own:
         spans = labels[speaker] + own[speaker]
         if labels[speaker] or is_long:  # otherwise the network sees enough to tell
-            constraints.ties += pairwise(spans)
+            constraints.ties += [(later, earlier) for earlier, later in pairwise(spans)]
         if len(own) == 2:
             spans += next(addressed[other] for other in own if other != speaker)
         for span in spans:

@@ -4,32 +4,57 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from spanlink.document import Document, Span
+from spanlink.document import Analysis, Document, Span
 from spanlink.pipeline.anchors import NameAnchors
 from spanlink.pipeline.backend import Backend, Floats, ScoredSpans
 from spanlink.pipeline.constraints import Constraints
 from spanlink.pipeline.decoding import Choice, Entity, choose, join
 from spanlink.pipeline.given import GivenMentions
 from spanlink.pipeline.known import KnownEntities
+from spanlink.pipeline.merging import merge_entities
 from spanlink.pipeline.passage import Passage
-from spanlink.pipeline.rules import english_constraints
+from spanlink.pipeline.reading import ScoredWords, WordReader
+from spanlink.pipeline.rules import english_constraints, speaker_constraints
 from spanlink.pipeline.windows import Window, link_windows
 from spanlink.store.spec import Decoding
 
 WINDOW = 4500  # words. The longest documents of CoNLL-2012 and LitBank fit in one
 
 
+class Found(NamedTuple):
+    """What a model finds in a text."""
+
+    entities: list[Entity]
+    analysis: Analysis | None = None  # if it has reading heads. Its mentions include singletons
+
+
+class Beliefs(NamedTuple):
+    """What the linker and the reading heads make of a text."""
+
+    choices: Sequence[Choice]
+    words: ScoredWords | None
+    anchors: NameAnchors | None = None
+
+
 @dataclass(frozen=True)
 class Pipeline:
-    """Segment, encode, link, constrain and decode. A long text is linked in windows."""
+    """Segment, encode, read, link, merge and decode. A long text is linked in windows."""
 
     backend: Backend
     decoding: Decoding
     window: int | None = None
+    marks_singletons: bool = False  # whether the linker has learned a scheme that does
 
-    def find_entities(
+    def predict(
+        self, document: Document, on_window: Callable[[Window], None] = lambda window: None
+    ) -> Document:
+        """A copy of `document` with the model's labels, in the scheme that it has learned."""
+        found = self.find(document, singletons=self.marks_singletons, on_window=on_window)
+        return document.with_clusters(*found)
+
+    def find(
         self,
         document: Document,
         *,
@@ -38,21 +63,29 @@ class Pipeline:
         mentions: Collection[Span] | None = None,
         known: KnownEntities | None = None,
         on_window: Callable[[Window], None] = lambda window: None,
-    ) -> list[Entity]:
+    ) -> Found:
         """The document's entities, made of the given `mentions` alone if there are any."""
         if not document.words or (mentions is not None and not mentions):
-            return []
-        choices, constraints = self._choose(document, mentions, known, on_window)
+            return Found([])
+        beliefs = self.beliefs(document, mentions, on_window)
+        choices, constraints = self._decide(document, beliefs, mentions, known)
+        words = beliefs.words
+        finds_mentions = mentions is None
+        # The mention head knows more singletons than a linker that was taught to leave them out.
+        reads_singletons = finds_mentions and not self.marks_singletons and words and words.mentions
         entities = join(
             choices,
             self.decoding,
-            singletons=singletons,
+            singletons=singletons and not reads_singletons,
             threshold=threshold,
             constraints=constraints,
         )
-        if document.verbatim and mentions is None:
-            entities = _without_verbatim(document, entities, least=1 if singletons else 2)
-        return entities
+        if words and reads_singletons:
+            entities = sorted([*entities, *words.lone_mentions(entities)], key=min)
+        if document.verbatim and finds_mentions:
+            entities = _without_verbatim(document, entities)
+        analysis = words.analysis(document, entities) if words else None
+        return Found([entity for entity in entities if singletons or len(entity) > 1], analysis)
 
     def entities_under(
         self, document: Document, decodings: Sequence[Decoding], *, singletons: bool
@@ -61,20 +94,45 @@ class Pipeline:
         if not document.words:
             return [[] for _ in decodings]
         fits = self.fits_one_window(document)
-        scored = self.decoding_with(link_bias=0).score_whole(document) if fits else None
+        whole = self.decoding_with(link_bias=0)._read_whole(document) if fits else None
 
         @cache
-        def choose_under(link_bias: float) -> tuple[Sequence[Choice], Constraints]:
-            if scored is None:  # a window's links decide what the next one sees
-                return self.decoding_with(link_bias=link_bias)._choose(document)
-            choices = choose(scored.with_link_bias(link_bias))
-            return choices, self._constraints(document, choices)
+        def beliefs_under(link_bias: float) -> Beliefs:
+            if whole is None:  # a window's links decide what the next one sees
+                return self.decoding_with(link_bias=link_bias).beliefs(document)
+            return Beliefs(choose(whole[0].with_link_bias(link_bias)), whole[1])
+
+        @cache
+        def decide_under(link: float, merge: float) -> tuple[Sequence[Choice], Constraints]:
+            return self.decoding_with(merge_bias=merge)._decide(document, beliefs_under(link))
 
         found = []
         for decoding in decodings:
-            choices, constraints = choose_under(decoding.link_bias)
+            choices, constraints = decide_under(decoding.link_bias, decoding.merge_bias)
             found.append(join(choices, decoding, singletons=singletons, constraints=constraints))
         return found
+
+    def beliefs(
+        self,
+        document: Document,
+        mentions: Collection[Span] | None = None,
+        on_window: Callable[[Window], None] = lambda window: None,
+    ) -> Beliefs:
+        """Encode, read and link a text that has words."""
+        given = GivenMentions(mentions, self.backend.max_width)
+        passage = given.mark(Passage.of(document, self.backend.segment(document)))
+        reader = WordReader(self.backend, passage.sentence_ids)
+        if self.fits_one_window(document):
+            scored = self._link(reader.encode(passage.segments), passage)
+            on_window(whole := Window.whole(scored, passage))
+            return Beliefs(given.restore(whole.choices), reader.whole())
+
+        anchors = NameAnchors(document)
+        vectors = (reader.encode([segment]) for segment in passage.segments)
+        for window in link_windows(passage, vectors, self._link, self._size):
+            on_window(window)
+            anchors.add_window(window.new_words, given.restore(window.choices))
+        return Beliefs(anchors.choices, reader.whole(), anchors)
 
     def decoding_with(self, **changes: Any) -> "Pipeline":
         """The same pipeline, with other values in its `Decoding`."""
@@ -82,8 +140,7 @@ class Pipeline:
 
     def score_whole(self, document: Document) -> ScoredSpans:
         """The scores of all candidates, in one window however long the text."""
-        segments = self.backend.segment(document)
-        return self._link(self.backend.encode(segments), Passage.of(document, segments))
+        return self._read_whole(document)[0]
 
     def fits_one_window(self, document: Document) -> bool:
         return len(document.words) <= self._size or self.backend.needs_whole_text
@@ -96,50 +153,50 @@ class Pipeline:
     def _size(self) -> int:
         return self.window or WINDOW
 
-    def _choose(
+    def _read_whole(self, document: Document) -> tuple[ScoredSpans, ScoredWords | None]:
+        passage = Passage.of(document, self.backend.segment(document))
+        reader = WordReader(self.backend, passage.sentence_ids)
+        return self._link(reader.encode(passage.segments), passage), reader.whole()
+
+    def _link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
+        return self.backend.link(vectors, passage).with_link_bias(self.decoding.link_bias)
+
+    def _decide(
         self,
         document: Document,
+        beliefs: Beliefs,
         mentions: Collection[Span] | None = None,
         known: KnownEntities | None = None,
-        on_window: Callable[[Window], None] = lambda window: None,
     ) -> tuple[Sequence[Choice], Constraints]:
-        """What the network believes of each span, and what decoding must respect."""
-        backend = self.backend
-        given = GivenMentions(mentions, backend.max_width)
-        segments = backend.segment(document)
-        passage = given.mark(Passage.of(document, segments))
-
-        anchors = None
-        if self.fits_one_window(document):
-            on_window(whole := Window.whole(self._link(backend.encode(segments), passage), passage))
-            choices = given.restore(whole.choices)
-        else:
-            anchors = NameAnchors(document)
-            vectors = (backend.encode([segment]) for segment in segments)
-            for window in link_windows(passage, vectors, self._link, self._size):
-                on_window(window)
-                anchors.add_window(window.new_words, given.restore(window.choices))
-            choices = anchors.choices
-
-        constraints = self._constraints(document, choices)
+        """Each span's choice once entities are merged, and what decoding must respect."""
+        choices, words, anchors = beliefs
+        is_english, is_long = self.decoding.language == "en", not self.fits_one_window(document)
+        merges = is_english and self.backend.has_merger
+        constraints = Constraints()
+        if self.decoding.english_rules:
+            rules = speaker_constraints if merges else english_constraints
+            constraints = rules(document, choices, is_long=is_long)
+        if mentions is not None:
+            constraints.keep_to(set(mentions))
+        if words and merges:
+            choices = merge_entities(
+                document,
+                choices,
+                words,
+                lambda question: self.backend.merge(question.features),
+                ties=constraints.ties,
+                bias=self.decoding.merge_bias,
+            )
         if known:
             known.constrain(constraints, document, choices)
-        if anchors and self.decoding.language == "en":
+        if anchors and is_english and not merges:
             anchors.constrain(constraints)
         if mentions is not None:
             constraints.keep_to(set(mentions))
         return choices, constraints
 
-    def _link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
-        return self.backend.link(vectors, passage).with_link_bias(self.decoding.link_bias)
 
-    def _constraints(self, document: Document, choices: Sequence[Choice]) -> Constraints:
-        if not self.decoding.english_rules:
-            return Constraints()
-        return english_constraints(document, choices, is_long=not self.fits_one_window(document))
-
-
-def _without_verbatim(document: Document, entities: Sequence[Entity], least: int) -> list[Entity]:
+def _without_verbatim(document: Document, entities: Sequence[Entity]) -> list[Entity]:
     """The entities without their mentions in code and addresses.
 
     They go only after linking, so that no "it" is pushed to another antecedent.
@@ -151,4 +208,4 @@ def _without_verbatim(document: Document, entities: Sequence[Entity], least: int
         return not any(map(characters.overlaps, document.verbatim[first : first + 1]))
 
     kept = ({span: entity[span] for span in filter(is_prose, entity)} for entity in entities)
-    return sorted((entity for entity in kept if len(entity) >= least), key=min)
+    return sorted(filter(None, kept), key=min)

@@ -73,7 +73,7 @@ class Resolver:
         Args:
             model: A bundled model, a model or run folder, or a hub id.
             threshold: Links that score less, from 0 to 1, are dropped.
-            singletons: Whether to keep mentions that link to nothing.
+            singletons: Whether to give every mention, those that stand alone too.
             window: Texts of more words are linked in windows. None: 4,500.
             device: A torch device, such as `cpu`. None: a GPU, if there is one.
             precision: `int8` or `float32`. `auto` is the fastest on the device.
@@ -197,7 +197,7 @@ class Resolver:
     ) -> Result:
         is_shown = options.progress and not pipeline.fits_one_window(document)
         with _counting(document, is_shown) as advance_to:
-            entities = pipeline.find_entities(
+            entities, analysis = pipeline.find(
                 document,
                 singletons=options.singletons,
                 threshold=options.threshold,
@@ -205,7 +205,7 @@ class Resolver:
                 known=known,
                 on_window=lambda window: advance_to(window.new_words.end),
             )
-        result = Result.of(document, entities, known=known, model_language=self.language)
+        result = Result.of(document, entities, analysis, known=known, model_language=self.language)
         if len(document.words) >= _WORDS_TO_WARN and result.language != self.language:
             message = "%s is in another language (%s) than the model's (%s), and gets no edits"
             logger.warning(message, document.name, result.language, self.language)

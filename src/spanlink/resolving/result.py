@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from spanlink.document import Document, Span
+from spanlink.document import Analysis, Document, Referent, Span
 from spanlink.english.naming import names_of, representative_of
 from spanlink.errors import SpanlinkError
-from spanlink.pipeline.decoding import Entity
+from spanlink.pipeline.decoding import Entity, Evidence
 from spanlink.pipeline.known import KnownEntities
 from spanlink.resolving.chunks import cut_into_chunks
 from spanlink.resolving.edits import MIN_SCORE, Proposal, Proposer
@@ -27,6 +27,7 @@ class Mention:
     word_start: int  # `result.words[word_start:word_end]`
     word_end: int
     score: float  # from 0 to 1: of its link, or of its being a mention if it links to nothing
+    head: int | None = None  # its place in `result.words`, if the model reads mentions
 
 
 class Cluster(list[Mention]):
@@ -35,6 +36,7 @@ class Cluster(list[Mention]):
     representative: Mention
     name: str
     aliases: list[str]  # its other names
+    type: str | None = None  # such as "person", if the model reads mentions
 
 
 @dataclass(frozen=True)
@@ -73,21 +75,26 @@ class Result:
         cls,
         document: Document,
         entities: Sequence[Entity],
+        analysis: Analysis | None = None,
         *,
         known: KnownEntities | None = None,
         model_language: str = "en",
     ) -> "Result":
         """The result of a document and its entities. `document` must have its text and offsets."""
         clusters, is_english = [], model_language == "en"
+        document = document.with_clusters(entities, analysis)
+        referents = (analysis and analysis.mentions) or {}
         for entity in entities:
             spans = list(entity)
-            cluster = Cluster(_mention(document, span, entity[span].score) for span in spans)
+            cluster = Cluster(_mention(document, s, entity[s], referents.get(s)) for s in spans)
+            if referents:
+                cluster.type = referents[spans[0]].type
             cluster.representative = cluster[spans.index(representative_of(document, spans))]
             names = names_of(document, spans) if is_english else [document.spelled(spans[0])]
             given = known.names_of(document, spans) if known else []
             cluster.name, *cluster.aliases = dict.fromkeys([*given, *names])
             clusters.append(cluster)
-        return cls(document.with_clusters(entities), clusters, entities, model_language)
+        return cls(document, clusters, entities, model_language)
 
     @property
     def text(self) -> str:
@@ -164,7 +171,9 @@ class Result:
                 [vars(m) | {"representative": m is cluster.representative} for m in cluster]
                 for cluster in self.clusters
             ],
-            "entities": [{"name": c.name, "aliases": c.aliases} for c in self.clusters],
+            "entities": [
+                {"name": c.name, "aliases": c.aliases, "type": c.type} for c in self.clusters
+            ],
             "edits": [
                 vars(e) | {"mention": vars(e.mention), "source": vars(e.source)} for e in edits
             ],
@@ -227,9 +236,12 @@ class Result:
         return "".join([*parts, self.text[position:end]])
 
 
-def _mention(document: Document, words: Span, score: float) -> Mention:
+def _mention(
+    document: Document, words: Span, evidence: Evidence, referent: Referent | None
+) -> Mention:
     start, end = document.characters_of(words)
-    return Mention(document.text[start:end], start, end, *words, round(score, 4))
+    head = referent.head if referent else None
+    return Mention(document.text[start:end], start, end, *words, round(evidence.score, 4), head)
 
 
 def require_probability(min_score: float) -> None:

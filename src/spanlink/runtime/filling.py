@@ -87,8 +87,8 @@ def fill_graphs(folder: names.ModelFolder, target: Path, largest_step: int) -> N
                 file.seek(slot.offset)
                 file.write((weight.T if slot.form == "transposed" else weight).tobytes())
         np.save(temporary / names.EMBEDDINGS_FILE, weight_of(plan.embeddings).astype(np.float16))
-        for name in (names.ENCODER_GRAPH, names.HEAD_GRAPH):
-            shutil.copyfile(graphs / name, temporary / name)
+        for graph in graphs.glob("*.onnx"):
+            shutil.copyfile(graph, temporary / graph.name)
         shutil.copyfile(
             pretrained_file(encoder, names.TOKENIZER_FILE), temporary / names.TOKENIZER_FILE
         )

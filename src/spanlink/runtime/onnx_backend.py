@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -67,6 +68,12 @@ class OnnxBackend:
         self.max_width: int = spec.settings["max_width"]
         self._encoder = OnnxEncoder(folder, threads)
         self._head = open_session(folder / names.HEAD_GRAPH, threads)
+        self.reading = spec.reading
+        if spec.reading:
+            self._reading = open_session(folder / names.READING_GRAPH, threads)
+        self.has_merger = spec.merger is not None
+        if spec.merger:  # its inputs are too small to share out
+            self._merger = open_session(folder / names.MERGER_GRAPH, threads=1)
         self._input_names = [found.name for found in self._head.get_inputs()]
         try:
             tokenizer = Tokenizer.from_file(str(folder / names.TOKENIZER_FILE))
@@ -87,6 +94,12 @@ class OnnxBackend:
     def encode(self, segments: Sequence[Segment]) -> Floats:
         """Encode the words of consecutive segments, [n_words, size]."""
         return np.concatenate(list(map(self._word_vectors, segments)))
+
+    def read(self, vectors: Floats, sentence_ids: Integers) -> dict[str, NDArray[Any]]:
+        outputs = self._reading.run(None, {"words": vectors, "sentence_ids": sentence_ids})
+        return dict(
+            zip((found.name for found in self._reading.get_outputs()), outputs, strict=True)
+        )
 
     def link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
         settings, n_words = self._spec.settings, len(vectors)
@@ -130,6 +143,10 @@ class OnnxBackend:
             antecedents=antecedents,
             scores=scores,
         )
+
+    def merge(self, features: Floats) -> Floats:
+        scores: Floats = self._merger.run(None, {"features": features})[0]
+        return scores
 
     def reading_ahead(self, documents: Iterable[Document], max_words: int) -> Iterator[Document]:
         return iter(documents)

@@ -30,7 +30,7 @@ class OnnxModel:
         self.singletons, self.decoding = spec.singletons, spec.decoding
 
     def pipeline(self, *, window: int | None = None) -> Pipeline:
-        return Pipeline(self._backend, self.decoding, window)
+        return Pipeline(self._backend, self.decoding, window, self.singletons)
 
     def with_threads(self, threads: int) -> "OnnxModel":
         """The model opened again, or this very one if its folder has since changed or gone."""
@@ -41,9 +41,7 @@ class OnnxModel:
 
     def predict(self, document: Document) -> Document:
         """A copy of `document` that holds the model's clusters in place of its own."""
-        return document.with_clusters(
-            self.pipeline().find_entities(document, singletons=self.singletons)
-        )
+        return self.pipeline().predict(document)
 
 
 def graphs_name(folder: ModelFolder) -> str:

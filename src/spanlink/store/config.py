@@ -15,6 +15,7 @@ from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
+    PositiveInt,
     SkipValidation,
     StrictBool,
     StrictInt,
@@ -24,7 +25,7 @@ from pydantic.dataclasses import dataclass
 
 from spanlink.scoring.gap import require_rule
 from spanlink.settings import Below, Config, DropoutRate, EarlierDefault, Mark, checking
-from spanlink.store.spec import EncoderSettings
+from spanlink.store.spec import EncoderSettings, Read, ReadingSettings
 from spanlink.store.stage import Stage
 
 Incidental = Annotated[str | None, Mark.INCIDENTAL]
@@ -45,6 +46,7 @@ class DataConfig(_Section, frozen=True):
     language: str = "en"
     encoding: Incidental = None
     fold: Annotated[StrictInt | None, Mark.REPEAT] = None
+    half: Literal[0, 1] | None = None
     hold_out: bool = False
     path: Split = None
     train: Split = None
@@ -54,8 +56,13 @@ class DataConfig(_Section, frozen=True):
     @property
     def options(self) -> dict[str, Any]:
         """The keys that the corpus's reader takes."""
-        unread = {"name", "recipe", "language"} | (set() if self.name == "files" else {"encoding"})
+        unread = {"name", "recipe", "language", "half"}
+        unread |= set() if self.name == "files" else {"encoding"}
         return self.model_dump(exclude_unset=True, exclude=unread)
+
+
+class ReadingConfig(ReadingSettings, frozen=True):
+    losses: dict[Read, NonNegativeFloat] = Field(default_factory=dict)
 
 
 class ModelConfig(_Section, frozen=True):
@@ -80,6 +87,8 @@ class ModelConfig(_Section, frozen=True):
     linker: str | None = None
     singletons: bool | None = None
     reader: EncoderSettings | None = None
+    reads: list[Read] = []
+    reading: ReadingConfig = ReadingConfig()
     # Of pronoun systems
     candidates: Annotated[Config, Below("extractor", Mark.PATH)] = {}
     attention_features: Input = None
@@ -107,6 +116,17 @@ class EncoderConfig(EncoderSettings):
         return EncoderSettings(**own)
 
 
+class MergerConfig(_Section, frozen=True, extra="forbid"):
+    corpora: list[str] = []
+    predicted_by: Annotated[list[str], Mark.PATH] = []
+    book_words: PositiveInt = 32000
+    hidden_size: PositiveInt = 128
+    passes: PositiveInt = 2
+    epochs: PositiveInt = 6
+    lr: PositiveFloat = 3e-3
+    weight_decay: NonNegativeFloat = 0.5
+
+
 class ScoringConfig(_Section, frozen=True, extra="forbid"):
     singletons: StrictBool
     gap_rule: Annotated[str, EarlierDefault("alias")]
@@ -128,6 +148,8 @@ class RunConfig(_Section, frozen=True):
     teacher: Annotated[str | list[str] | None, Mark.PATH] = None
     link_bias: Bias = None
     singleton_bias: Bias = None
+    merge_bias: Bias = None
+    merger: MergerConfig = MergerConfig()
     calibrate: Annotated[StrictBool | None, Mark.LATER, Below("", default=False)] = None
     english_rules: Annotated[StrictBool | None, Mark.LATER] = None
     label: Incidental = None

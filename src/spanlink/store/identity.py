@@ -7,7 +7,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from spanlink.document import Document
+from spanlink.document import Analysis, Document
 from spanlink.settings import Config, Mark, flatten
 from spanlink.store.keys import implied_value, is_marked, keys_with, matches
 
@@ -36,6 +36,10 @@ def _unread(config: Config) -> list[str]:
     unread += [f"stages.{name}" for name, s in config["stages"].items() if not s.get("epochs")]
     if config["model"].get("task") == "clusters" and config["data"]["name"] != "gap":
         unread.append("scoring.gap_rule")  # it serves `zero_shot` alone
+    if not config["model"].get("reads"):
+        unread += ["model.reads", "model.reading"]
+    if not config.get("merger", {}).get("corpora"):
+        unread.append("merger")
     if config.get("init_from"):
         unread += ["encoder", "model.network"]
     elif config["encoder"].get("lstm_layers"):
@@ -70,6 +74,15 @@ def with_full_paths(config: Config, bases: Sequence[Path]) -> Config:
 
     visit(copy := deepcopy(config), "")
     return copy
+
+
+def fingerprint_of_analyses(documents: Iterable[Document]) -> str:
+    """A hash of all that the reading heads learn from."""
+    digest = hashlib.sha256()
+    for a in (document.analysis or Analysis() for document in documents):
+        content = a.tags, a.parents, a.relations, sorted((a.mentions or {}).items())
+        digest.update(json.dumps(content).encode())
+    return digest.hexdigest()[:32]
 
 
 def fingerprint_of(documents: Iterable[Document]) -> str:

@@ -8,6 +8,7 @@ from pydantic.dataclasses import dataclass
 
 from spanlink.settings import DropoutRate, Mark
 
+Read = Literal["tags", "trees", "mentions", "genders", "empty"]
 Probe = dict[str, list[int]]  # some strings, and the ids that a tokenizer gave them in training
 
 
@@ -44,6 +45,29 @@ class EncoderSpec(_Spec, frozen=True):
     base: None = Field(default=None, exclude=True)  # older folders spell out that they have none
 
 
+class ReadingSettings(_Spec, frozen=True):
+    """`conf/config.yaml` explains each setting."""
+
+    hidden_size: PositiveInt = 256
+    pointer_size: PositiveInt = 64
+    dropout: DropoutRate = 0.1
+    informs_linker: bool = True
+
+
+class ReadingSpec(ReadingSettings, frozen=True):
+    """The reading heads that a model has, and the labels that they choose from."""
+
+    reads: list[Read]
+    tags: list[str] = []
+    relations: list[str] = []
+    types: list[str] = []
+
+
+class MergerSpec(_Spec, frozen=True):
+    n_features: PositiveInt
+    hidden_size: PositiveInt
+
+
 class CandidatesSpec(_Spec, frozen=True):
     probe: Probe | None  # of the entity extractor. None: the candidates are GAP's A and B
     types: list[str]
@@ -76,6 +100,7 @@ class Decoding(_Spec, frozen=True):
 
     link_bias: FiniteFloat = 0
     singleton_bias: FiniteFloat = 0
+    merge_bias: FiniteFloat = 0
     calibration: Calibration = Calibration()
     language: str = "en"
     english_rules: bool = False
@@ -113,6 +138,8 @@ class ClusteringSpec(ModelSpec, Decoding, frozen=True):
     genres: list[str]
     singletons: bool
     reader: EncoderSpec | None = None
+    reading: ReadingSpec | None = None
+    merger: MergerSpec | None = None
 
     @property
     def decoding(self) -> Decoding:

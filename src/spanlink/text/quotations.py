@@ -58,7 +58,7 @@ def find_quotations(document: Document, mentions: Mapping[Span, float]) -> list[
         return by_end.get(verb) if word(verb) in _SAYING else None
 
     found: list[Quotation] = []
-    for quoted in _quoted_words(document):
+    for quoted in quoted_words(document):
         speaker = named_after(quoted) or named_before(quoted)
         if not speaker and found and _goes_on(document, found[-1], quoted):
             speaker = found[-1].speaker
@@ -76,7 +76,8 @@ def _goes_on(document: Document, earlier: Quotation, quoted: Span) -> bool:
     return len(clause) < _MAX_CLAUSE and "." not in clause and (last in ",;" or is_same_paragraph)
 
 
-def _quoted_words(document: Document) -> Iterator[Span]:
+def quoted_words(document: Document) -> Iterator[Span]:
+    """Yield the words between each pair of quotation marks."""
     start, is_double = None, False
     for position, word in enumerate(document.words):
         if start is not None and position - start > _MAX_WORDS:

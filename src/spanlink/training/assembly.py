@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -53,7 +54,10 @@ def data_for(config: RunConfig) -> CorefDataModule:
             **config.data.options,
             seed=config.seed,
             zero_shot=config.zero_shot,
+            half=config.data.half,
+            is_analysed=bool(config.model.reads),
             others=sorted({*config.other_corpora}.union(*(stage.anonymised for stage in stages))),
+            for_merger=config.merger.corpora,
             unlabelled=unlabelled,
             unlabelled_encoding=config.data.encoding,
         )
@@ -90,6 +94,7 @@ def _refuse_seen(module: SystemModule, data: CorefDataModule) -> None:
     """
     own = hashes_of(data.documents["train"]) if module.stages else frozenset()
     learned = module.model.seen | (data.labelled_hashes if module.stages else own)
+    learned |= hashes_of(chain(*data.for_merger.values()))
     for split, documents in data.documents.items():
         if split != "train" and (seen := seen_among(documents, learned)):
             count = f"{len(seen)} of the {len(documents)} {split} documents, such as {seen[0].name}"

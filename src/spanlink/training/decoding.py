@@ -13,7 +13,7 @@ from spanlink.store.config import RunConfig
 from spanlink.store.spec import Calibration, Decoding
 from spanlink.training.metrics import TaskMetric
 
-_BIASES = ("link_bias", "singleton_bias")
+_BIASES = ("link_bias", "singleton_bias", "merge_bias")
 
 
 def configured_decoding(model: ClusteringModel, config: RunConfig) -> Decoding:
@@ -44,7 +44,7 @@ def choose_biases(
     }
     if not lists:
         return {}
-    # A span that the link bias unlinks may become a singleton, so the two are tried in pairs.
+    # A span that the link bias unlinks may become a singleton, so all are tried together.
     tried = (dict(zip(lists, biases, strict=True)) for biases in product(*lists.values()))
     task, pipeline = task_of(dev, **dict(config.scoring)), model.pipeline()
     metrics = {model.decoding.changed(**b): TaskMetric(task, sync_on_compute=False) for b in tried}
@@ -53,7 +53,7 @@ def choose_biases(
         for metric, entities in zip(metrics.values(), found, strict=True):
             metric.update(key=key, response=key.with_clusters(entities))
     scores = {decoding: metric.compute()[task.headline] for decoding, metric in metrics.items()}
-    best = max(scores, key=lambda d: (scores[d], -abs(d.link_bias) - abs(d.singleton_bias)))
+    best = max(scores, key=lambda d: (scores[d], -sum(abs(getattr(d, name)) for name in _BIASES)))
     model.decoding = best
 
     record = {}

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from spanlink.document import Document
+from spanlink.scoring.analyses import score_analyses
 from spanlink.scoring.clusters import Scores
 from spanlink.scoring.metrics import ratio
 from spanlink.scoring.tasks import Task, task_of
@@ -56,10 +57,12 @@ def evaluate(
         for name, (part, whole) in shares.items()
         if whole in totals
     }
+    responses = [response for _, response in in_order]
+    read = {f"reading/{name}": f1 for name, f1 in score_analyses(keys, responses).items()}
     return Evaluation(
         task=task,
         keys=keys,
-        responses=[response for _, response in in_order],
+        responses=responses,
         scores=metric.compute(),
-        diagnostics=dict(totals) | percentages,
+        diagnostics=dict(totals) | percentages | read,
     )

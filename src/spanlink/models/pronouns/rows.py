@@ -52,8 +52,8 @@ class PronounModel(Model):
     def row(self, document: Document) -> Row:
         return Row(document, self.candidates(document))
 
-    def find_clusters(self, document: Document) -> tuple[Cluster, ...]:
-        return self.link([self.row(document)])[0]
+    def predict(self, document: Document) -> Document:
+        return document.with_clusters(self.link([self.row(document)])[0] if document.words else ())
 
     def cache_in(self, root: Path) -> None:
         for part in self.modules():

@@ -41,6 +41,10 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
         raise SpanlinkError("init_from and teacher are for clustering models")
     if config.get("weights_from") and (config.init_from or config.model.task != "clusters"):
         raise SpanlinkError("weights_from is for clustering models without init_from")
+    if (config.model.get("reads") or config.merger.corpora) and config.model.task != "clusters":
+        raise SpanlinkError("model.reads and merger are for clustering models")
+    if not config.model.get("reads") and any(matches(key, ["model.reading"]) for key in given):
+        logger.warning("model.reading has no effect without model.reads")
     if config.init_from:
         _adopt_trained_model(config, given)
     is_lstm = config.encoder.get("lstm_layers")

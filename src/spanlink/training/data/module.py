@@ -11,13 +11,13 @@ from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader, DistributedSampler
 
 from spanlink.corpora import CORPORA, SPLITS, load_split
-from spanlink.corpora.named import PARTLY_MARKED
+from spanlink.corpora.named import PARTLY_MARKED, with_all_mentions
 from spanlink.document import Document
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.segments import Segment
 from spanlink.scoring.clusters import documents_by_name
 from spanlink.scoring.tasks import task_of
-from spanlink.store.identity import fingerprint_of
+from spanlink.store.identity import fingerprint_of, fingerprint_of_analyses
 from spanlink.store.seen import hashes_of
 from spanlink.store.stage import Stage
 from spanlink.training.data.examples import Example, Pieces, count_pieces, with_all_marked
@@ -62,19 +62,26 @@ class CorefDataModule(LightningDataModule):
         *,
         seed: int = 0,
         zero_shot: str | None = None,
+        half: int | None = None,
+        is_analysed: bool = False,
         others: Collection[str] = (),
+        for_merger: Collection[str] = (),
         unlabelled: Collection[str] = (),
         unlabelled_encoding: str | None = None,
         **options: Any,
     ) -> None:
-        """`options` are the corpus's own. The stages draw on `others` and on `unlabelled`."""
+        """`options` are the corpus's own. The stages draw on `others` and on `unlabelled`.
+
+        If it `is_analysed`, the documents' tags, trees and types are read too. With a `half`,
+        0 or 1, the training split keeps every other document.
+        """
         super().__init__()
         self.corpus = name
         self.seed = seed
         self.test_split = "test"  # the one of `documents` that `test_dataloader` serves
-        self._options = options
-        self._zero_shot = zero_shot
-        self._other_names, self._sources = others, unlabelled
+        self._options, self._half = options, half
+        self._zero_shot, self._is_analysed = zero_shot, is_analysed
+        self._other_names, self._merger_names, self._sources = others, for_merger, unlabelled
         self._read_texts = partial(read_texts, encoding=unlabelled_encoding)
         self._learner: Learner | None = None
 
@@ -82,6 +89,10 @@ class CorefDataModule(LightningDataModule):
     def documents(self) -> dict[str, list[Document]]:
         """The documents of each split. A zero-shot corpus's test split is `CORPUS-test`."""
         splits = {split: load_split(self.corpus, split, **self._options) for split in SPLITS}
+        if self._is_analysed:
+            splits = {n: with_all_mentions(self.corpus, n, split) for n, split in splits.items()}
+        if self._half is not None:
+            splits["train"] = splits["train"][self._half :: 2]
         if self._zero_shot:
             splits[f"{self._zero_shot}-test"] = load_split(self._zero_shot, "test")
         for split, documents in splits.items():
@@ -106,6 +117,11 @@ class CorefDataModule(LightningDataModule):
         return others
 
     @cached_property
+    def for_merger(self) -> dict[str, list[Document]]:
+        """The training splits of the corpora that teach a merger."""
+        return {name: self._training_split(name) for name in self._merger_names}
+
+    @cached_property
     def unlabelled(self) -> dict[str, list[Document]]:
         """Passages for a teacher to label, by their source."""
         return {
@@ -126,7 +142,11 @@ class CorefDataModule(LightningDataModule):
         parts |= {
             f"unlabelled text {n}": texts for n, texts in enumerate(self.unlabelled.values(), 1)
         }
-        return {name: fingerprint_of(documents) for name, documents in parts.items()}
+        parts |= {f"{name}, for the merger": texts for name, texts in self.for_merger.items()}
+        hashes = {name: fingerprint_of(documents) for name, documents in parts.items()}
+        if self._is_analysed:
+            hashes["analysis"] = fingerprint_of_analyses(self.documents["train"])
+        return hashes
 
     def serve(self, learner: Learner) -> None:
         """Cut the training examples for this module's encoder, and draw them for its stage."""
@@ -134,7 +154,7 @@ class CorefDataModule(LightningDataModule):
 
     def prepare_data(self) -> None:
         """Download whatever is missing, by reading it."""
-        _ = self.documents, self.others, self.unlabelled
+        _ = self.documents, self.others, self.for_merger, self.unlabelled
 
     def setup(self, stage: str | None = None) -> None:
         self.prepare_data()  # other processes find the files in place by now

@@ -65,6 +65,7 @@ def _copy(
         speakers=tuple(speakers),
         sentence_starts=document.sentence_starts,
         clusters=document.clusters,
+        analysis=document.analysis,
     )
 
 

@@ -20,13 +20,16 @@ from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config
 from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import as_of, earlier_seen, is_earlier_model, require_no_upgrade
-from spanlink.store.spec import Calibration
+from spanlink.store.spec import Calibration, ReadingSpec
 from spanlink.training.checkpoint_format import Checkpoint
 from spanlink.training.data.examples import Example
+from spanlink.training.data.labels import reading_spec
+from spanlink.training.data.module import CorefDataModule
 from spanlink.training.decoding import choose_biases, configured_decoding
 from spanlink.training.distillation import Teacher, earlier_teachers, hashes_of_teachers
 from spanlink.training.evaluation import Shares
-from spanlink.training.modules.lessons import losses_of
+from spanlink.training.merging import add_merger, check_merger
+from spanlink.training.modules.lessons import ALL_LINKS, losses_of
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.starting import Blueprint, Start
 from spanlink.treebank import WORD
@@ -55,12 +58,14 @@ class ClusteringModule(SystemModule):
         *,
         genres: Sequence[str],
         singletons: bool,
+        reading: dict[str, Any] | None = None,
         stage: str | None = None,
         blueprint: Blueprint | None = None,
         is_new: bool = False,
     ) -> None:
         """`genres` are the training corpus's. `singletons` says whether to predict any.
 
+        `reading` describes the heads of `model.reads`, unless a parent brings its own.
         Only a module that `is_new` reads its parent and its teacher. Any other is built for a
         checkpoint, from its `blueprint` if it has one.
         """
@@ -71,6 +76,8 @@ class ClusteringModule(SystemModule):
         else:
             model, blueprint = start.anew() if is_new else start.for_format_1()
             blueprint["teachers"] = hashes_of_teachers(run) if is_new else earlier_teachers(run)
+        if reading and not model.reading:
+            model.add_reading(ReadingSpec.model_validate(reading))
         model.singletons = singletons
         model.decoding = configured_decoding(model, run)
         super().__init__(model, run, stage)
@@ -90,6 +97,8 @@ class ClusteringModule(SystemModule):
         self.schemes = nn.ModuleDict(
             {name: SchemeAdapter(model.encoder.size) for name in run.other_corpora}
         )
+        if any(stage.losses.get(ALL_LINKS) for stage in run.stages.values()):
+            self.schemes[ALL_LINKS] = SchemeAdapter(model.encoder.size)
 
     @classmethod
     def for_corpus(
@@ -113,6 +122,7 @@ class ClusteringModule(SystemModule):
             else config.plain,
             genres=sorted({document.genre for document in train} - {""}),
             singletons=_marks_singletons(train) if singletons is None else singletons,
+            reading=reading_spec(config.model, train).model_dump() if config.model.reads else None,
             blueprint=stored.get("blueprint"),
             is_new=checkpoint is None,
         )
@@ -132,6 +142,7 @@ class ClusteringModule(SystemModule):
 
     def check_stages(self) -> None:
         super().check_stages()
+        check_merger(self.model, self.config)
         for stage in self.stages.values():
             if stage.losses.get("invariance") and not stage.anonymised:
                 raise SpanlinkError(f"the invariance loss needs stages.{stage.name}.anonymised")
@@ -150,7 +161,8 @@ class ClusteringModule(SystemModule):
 
     def loss_names(self) -> Collection[str]:
         taught = ("imitation", "soft_cluster") if self.teacher else ()
-        return [*self.model.network.losses(), *taught, "invariance"]
+        read = self.model.reading.spec.reads if self.model.reading else ()
+        return [*self.model.network.losses(), *read, *taught, "invariance", ALL_LINKS]
 
     def losses(self, batch: Sequence[Example], names: Collection[str]) -> dict[str, Tensor]:
         each = [losses_of(self, example, names) for example in batch]
@@ -159,8 +171,11 @@ class ClusteringModule(SystemModule):
     def respond(self, documents: Sequence[Document], tallies: Counter[str]) -> list[Document]:
         return [self._respond_to(key, tallies) for key in documents]
 
-    def calibrate(self, dev: Sequence[Document]) -> dict[str, Any]:
+    def calibrate(self, data: CorefDataModule) -> dict[str, Any]:
         self.eval()
+        dev = data.documents["dev"]
+        if data.for_merger:
+            add_merger(self.model, self.config, data.for_merger)
         found = choose_biases(self.model, self.config, dev)
         if self.config.calibrate or self.model.decoding.calibration != Calibration():
             if task_of(dev).labels_entities:  # or most right links would count as wrong
@@ -175,12 +190,7 @@ class ClusteringModule(SystemModule):
     def _respond_to(self, key: Document, tallies: Counter[str]) -> Document:
         tallies["gold_mentions"] += len(set().union(*key.clusters))
         tallies.update(count_aligned(self.model, key))
-        entities = self.model.pipeline().find_entities(
-            key,
-            singletons=self.model.singletons,
-            on_window=lambda window: tallies.update(count_kept(key, window)),
-        )
-        return key.with_clusters(entities)
+        return self.model.pipeline().predict(key, lambda w: tallies.update(count_kept(key, w)))
 
 
 class MBAModule(ClusteringModule):

@@ -1,5 +1,6 @@
 """The ways in which an example teaches: gold labels, partial ones, a twin, or a teacher."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Protocol
@@ -14,10 +15,12 @@ from spanlink.networks.soft_labels import soft_cluster_loss
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import words_of
 from spanlink.training.data.examples import Example
+from spanlink.training.data.labels import Labeller
 from spanlink.training.distillation import Teacher
 
 LinkLosses = dict[str, Callable[[Links, Tensor], Tensor]]
 
+ALL_LINKS = "all_links"  # the loss on the entities of a document's analysis, and their scheme
 _LOSSES_ON_PAIRS = ("cluster", "soft_cluster", "coarse", "alignment", "answer", "invariance")
 
 
@@ -52,11 +55,15 @@ class GoldLesson:
         """
         functions = self._link_losses()
         vectors, *embeddings = self._model.encoder.encode(self._example.segments)
+        read = self._reading_losses(vectors, names)
+        if ALL_LINKS in names:
+            read |= self._all_links_loss(vectors, *embeddings)
         if scheme := self._example.scheme:
             vectors = self._student.schemes[scheme](vectors)
         links = self._model.link(self._passage, vectors, *embeddings, losses=self._names)
         gold = self._gold.to(self._student.device)
         losses = {n: functions[n](links, gold) / len(gold) for n in self._names if n in functions}
+        losses |= {name: loss / len(gold) for name, loss in read.items()}
         if "imitation" in self._names:
             losses["imitation"] = self._imitation_loss(vectors)
         return {
@@ -66,6 +73,34 @@ class GoldLesson:
     def _link_losses(self) -> LinkLosses:
         functions = self._model.network.losses()
         return functions | {"soft_cluster": functions.get("cluster", cluster_loss)}
+
+    def _reading_losses(self, vectors: Tensor, names: Collection[str]) -> dict[str, Tensor]:
+        """The named losses of the reading heads, summed over the segments that have labels."""
+        heads, device = self._model.reading, self._student.device
+        if not heads or not (wanted := [name for name in heads.spec.reads if name in names]):
+            return {}
+        labels_of = Labeller(self._example.document, heads.spec, device)
+        sentence_ids = torch.as_tensor(self._passage.sentence_ids, device=device)
+        totals: dict[str, Tensor] = {}
+        for segment in self._example.segments:
+            own = slice(*(word - self._words.start for word in segment.words))
+            losses = heads.losses(vectors[own], sentence_ids[own], labels_of(segment.words), wanted)
+            totals |= {name: totals.get(name, 0) + loss for name, loss in losses.items()}
+        return totals
+
+    def _all_links_loss(self, vectors: Tensor, *embeddings: Tensor) -> dict[str, Tensor]:
+        """The cluster loss on all mentions of the analysis, which need no second encoder pass."""
+        analysis, entities = self._example.document.analysis, defaultdict(list)
+        for span, referent in ((analysis and analysis.mentions) or {}).items():
+            entities[referent.entity].append(span)
+        network = self._model.network
+        gold = entity_grid(map(tuple, entities.values()), self._words, network.max_width)
+        if not gold.any():
+            return {}
+        passage = replace(self._passage, given=(gold > 0).numpy())
+        vectors = self._student.schemes[ALL_LINKS](vectors)
+        links = self._model.link(passage, vectors, *embeddings, losses=["cluster"])
+        return {ALL_LINKS: cluster_loss(links, gold.to(self._student.device))}
 
     def _imitation_loss(self, vectors: Tensor) -> Tensor:
         """How far the student's word vectors lie from the teacher's.

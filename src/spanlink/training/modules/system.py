@@ -92,7 +92,7 @@ class SystemModule(LightningModule, ABC):
         """Make any choice that needs no gradient, and return what was found."""
         return {}
 
-    def calibrate(self, dev: Sequence[Document]) -> dict[str, Any]:
+    def calibrate(self, data: CorefDataModule) -> dict[str, Any]:
         """Make any choice that must wait for the trained weights, and return what was found."""
         return {}
 
@@ -114,11 +114,16 @@ class SystemModule(LightningModule, ABC):
             raise SpanlinkError(f"no stage {name!r} has epochs; those that do: {known}")
         self._stage_name = self.hparams["stage"] = name
 
+    def loss_weights(self, stage: Stage) -> dict[str, float]:
+        """The weight of each loss that a stage trains with, those of the reading heads too."""
+        model = self.config.model
+        weights = {str(name): model.reading.losses.get(name, 1.0) for name in model.reads}
+        return {name: weight for name, weight in (weights | stage.losses).items() if weight}
+
     def check_stages(self) -> None:
         """Raise now for anything that would stop a later stage from starting."""
         for stage in self.stages.values():
-            weighted = {name for name, weight in stage.losses.items() if weight}
-            if unknown := sorted(weighted - set(self.loss_names())):
+            if unknown := sorted(self.loss_weights(stage).keys() - self.loss_names()):
                 raise SpanlinkError(
                     f"stage {stage.name}: model={self.config.model.name} has no "
                     f"{unknown[0]} loss; it has {', '.join(self.loss_names()) or 'none'}"
@@ -173,7 +178,7 @@ class SystemModule(LightningModule, ABC):
         torch.manual_seed(random.Random(repr(place)).getrandbits(32))
 
     def training_step(self, batch: list[Example]) -> dict[str, Tensor]:
-        weights = {name: weight for name, weight in self.stage.losses.items() if weight}
+        weights = self.loss_weights(self.stage)
         losses = self.losses(batch, weights)
         are_finite = torch.stack(list(losses.values())).isfinite().all(dim=0).tolist()
         if not all(are_finite):

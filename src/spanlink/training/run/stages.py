@@ -76,7 +76,7 @@ def run_training(config: RunConfig) -> Outcome | None:
         details |= module.tune(data.documents["dev"])
         if module.stages:
             details |= _fit(module, data, folder, tracker)
-        details |= module.to(trainer.strategy.root_device).calibrate(data.documents["dev"])
+        details |= module.to(trainer.strategy.root_device).calibrate(data)
         if is_first:
             save_model(module.model, folder / "model")
         splits = score_run(module, data, folder, tracker)
