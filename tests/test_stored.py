@@ -15,7 +15,7 @@ from spanlink.training import MBAModule
 from support import ROOT
 
 STORED = ROOT / "tests" / "stored" / "v1"
-SWEEPS = STORED.parent / "sweeps"
+SWEEPS, READING = STORED.parent / "sweeps", STORED.parent / "reading"
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,28 @@ def test_a_checkpoint_loads_without_the_parent_that_its_run_started_from():
     expected = read_documents(STORED.parent / "v6/mba/predictions/dev.jsonl")
     module = MBAModule.load_from_checkpoint(STORED.parent / "v6/mba/checkpoints/best.ckpt").eval()
     assert [module.model.predict(d.with_clusters([])) for d in expected] == expected
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 2e-4), ("int8", 0.05)])
+def test_reading_heads_and_a_merger_give_the_scores_that_they_gave(precision, tolerance):
+    shutil.copytree(STORED / "encoder", "encoder")
+    expected = json.loads((READING / "result.json").read_text())
+    result = Resolver.load(READING / "model", precision=precision, singletons=True)(
+        expected["text"]
+    )
+    assert [c.type for c in result.clusters] == [entity["type"] for entity in expected["entities"]]
+    for cluster, stored in zip(result.clusters, expected["clusters"], strict=True):
+        assert [(m.start, m.head) for m in cluster] == [(m["start"], m["head"]) for m in stored]
+        scores = [mention["score"] for mention in stored]
+        assert [mention.score for mention in cluster] == pytest.approx(scores, abs=tolerance)
+
+
+def test_a_stored_checkpoint_keeps_its_reading_heads():
+    shutil.copytree(STORED / "encoder", "encoder")
+    heads = MBAModule.load_from_checkpoint(READING / "best.ckpt").model.reading
+    torch.testing.assert_close(
+        heads.state_dict(), load_model(READING / "model").reading.state_dict()
+    )
 
 
 def test_a_run_folder_resumes_from_its_checkpoints(spanlink, tmp_path):
