@@ -13,16 +13,20 @@ from analysed import analysed_story
 from spanlink import Resolver, SpanlinkError
 from spanlink.cli.main import main
 from spanlink.corpora import load_split
-from spanlink.corpora.named import with_all_mentions
+from spanlink.corpora.named import SOURCES, cast_of, with_all_mentions
 from spanlink.document import Analysis, Referent, Span
 from spanlink.formats import read_documents
 from spanlink.inference import load_model
 from spanlink.networks.reading import UNKNOWN, Pointer
+from spanlink.pipeline.known import KnownEntities
 from spanlink.scoring.analyses import score_analyses
+from spanlink.store.config import RunConfig
 from spanlink.store.spec import ReadingSpec
+from spanlink.text.words import split_text
 from spanlink.training import MBAModule, build
 from spanlink.training.data.labels import Labeller
-from support import DATA, document, needs
+from spanlink.training.data.predictions import Predictor, predictions
+from support import DATA, config_for, document, needs
 
 READS = "model.reads=[tags,trees,mentions,genders,empty]"
 TEXT = "Lena lost her old map. It rained in the town. Omar found it. He called Lena on Monday."
@@ -193,6 +197,25 @@ def test_a_folder_with_graphs_keeps_the_heads_and_the_merger(with_merger, spanli
         assert [cluster.type for cluster in clusters].count("place") == 1
         assert len(resolver(TEXT, mentions=[(0, 4), (70, 74)]).clusters) <= 2
         assert len(resolver("Lena").clusters) <= 1
+
+
+def test_a_novel_is_labelled_by_its_cast_and_another_scheme_by_heads(run, with_merger, story):
+    config = RunConfig.of(config_for(*with_merger, "merger.book_words=7"))
+    novel = split_text(
+        "74_the_adventures_of_tom_sawyer", "Huck saw Tom and Tom Sawyer. He ran off."
+    )
+    corpora = {"novels": [novel], "gum": [replace(story, words=("Ida", *story.words[1:]))]}
+    predictor = Predictor(load_model(run).pipeline(), frozenset())
+    book, other = predictions(corpora, [predictor], config)
+    assert len(book.document.words) == 7
+    assert book.label_of(Span(2, 3)) == book.label_of(Span(4, 6)) != book.label_of(Span(0, 1))
+    assert book.label_of(Span(1, 2)) is None
+    assert other.label_of(Span(3, 5)) == other.label_of(Span(14, 15)) is not None
+
+
+def test_each_novel_has_a_cast_in_which_no_name_is_two_entities():
+    for name in SOURCES["novels"].expected():
+        assert KnownEntities(cast_of(document("a", id=name.removesuffix(".txt")))).names
 
 
 def test_a_merger_refuses_texts_that_every_model_has_seen(with_merger, story_file, spanlink):

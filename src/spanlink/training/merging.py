@@ -55,6 +55,8 @@ def check_merger(model: ClusteringModel, config: RunConfig) -> None:
         )
     if not model.reading or not set(model.reading.spec.reads) >= set(NEEDED_READS):
         raise SpanlinkError(f"a merger needs model.reads=[{','.join(NEEDED_READS)}]")
+    if "NNP" not in model.reading.spec.tags:
+        raise SpanlinkError("a merger needs the Penn Treebank's tags, such as NNP, in XPOS")
     for source in () if (config.folder / _FILE).exists() else config.merger.predicted_by:
         spec = open_model_folder(source).spec
         heads = spec.reading if isinstance(spec, ClusteringSpec) else None

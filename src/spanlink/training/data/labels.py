@@ -40,7 +40,7 @@ def reading_spec(model: ModelConfig, train: Sequence[Document]) -> ReadingSpec:
     return ReadingSpec(
         **model.reading.model_dump(exclude={"losses"}),
         reads=list(dict.fromkeys(model.reads)),
-        tags=sorted({tag for a in analyses for tag in a.tags or ()} - {"_"}),
+        tags=sorted({tag for a in analyses for tag in a.tags or ()} - {"_", ""}),
         relations=sorted({relation for a in analyses for relation in a.relations or ()} - {"_"}),
         types=sorted({referent.type for referent in referents} - {""}),
     )
