@@ -9,7 +9,8 @@ import speed_plot
 from records import markdown, record
 
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", *(ROOT / "docs" / f"{n}.md" for n in ("results", "models", "corpus")))
+DOCS = ("results", "models", "corpus", "reading")
+PAGES = (ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in DOCS))
 BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 CLUSTERING = {"MBA": "ontogum-mba", "C2F-Coref, shrunk head": "ontogum-c2f"}
@@ -128,6 +129,16 @@ def heads():
     return markdown(["Head", "Accuracy", "Errors of its own", "Errors of both"], rows)
 
 
+def reading():
+    keys, rows = ("tags", "relations", "all_mentions", "typed_mentions", "empty"), []
+    for label, name in {"`model.reads=[]`": "links", "All heads": "heads"}.items():
+        dev = record(f"reading/{name}")["metrics"]["ontogum"]["dev"]
+        read = (dev["diagnostics"].get(f"reading/{key}", "") for key in keys)
+        rows.append([label, dev["conll"], *read])
+    header = ["Run", "CoNLL", "Tags", "Relations", "All mentions", "With types", 'Empty "it"']
+    return markdown(header, rows)
+
+
 def scaling():
     one, two = record("scaling-speed")["metrics"]["words_a_second"].values()
     peaks = record("scaling-memory")["metrics"]["peak_gib"]
@@ -166,6 +177,7 @@ TABLES = {
             gap,
             candidates,
             heads,
+            reading,
             scaling,
             runs,
         ),
