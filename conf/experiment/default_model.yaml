@@ -52,9 +52,14 @@ stages:
     unlabelled_swapped: {gender: 0.4}
   whole:
     epochs: 1
-    encoder_lr: 1.5e-4
-    task_lr: 4.0e-4
-    other_corpora: {litbank: 0.15}
-    swapped: {gender: 0.3}
-    anonymised: {gap: 0.2}
+    fraction: 0.75
+    encoder_lr: 2.5e-4
+    task_lr: 5.0e-4
+    other_corpora: {litbank: 0.15, gap: 0.1}
+    swapped: {gender: 0.3, names: 0.3}
+    anonymised: {gap: 0.4}
+    unlabelled: ${stages.joint.unlabelled}
+    unlabelled_words: ${stages.joint.unlabelled_words}
+    unlabelled_joined: ${stages.joint.unlabelled_joined}
+    unlabelled_swapped: {gender: 0.3}
     losses: ${model.losses.joint}
