@@ -118,6 +118,11 @@ def test_what_could_go_wrong_stays(marked):
     assert result_of(marked).edits == []
 
 
+def test_a_surname_that_two_people_bear_replaces_no_pronoun():
+    result = result_of("Tom Berg wrote to [1 Eva Berg]. [1 Berg] said that [1 she] was busy.")
+    assert [edit.text for edit in result.edits] == ["Eva Berg"]
+
+
 def test_an_edit_is_as_sure_as_the_way_to_its_source():
     result = result_of("[1 Ann] came. [1 She] sat. [1 She] ate. [1 She] left.", probability=0.92)
     found = [(e.mention.start, e.source.text, e.score) for e in result.find_edits(min_score=0)]

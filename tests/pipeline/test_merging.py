@@ -7,8 +7,11 @@ from spanlink.document import Span
 from spanlink.pipeline import clues
 from spanlink.pipeline.decoding import Choice, join
 from spanlink.pipeline.merging import merge_entities
+from spanlink.pipeline.namesakes import Namesakes
 from spanlink.pipeline.reading import ScoredWords
+from spanlink.pipeline.rules import merger_constraints
 from spanlink.store.spec import Decoding, ReadingSpec
+from spanlink.text.prose import read_prose
 from support import document
 
 SPEC = ReadingSpec(
@@ -112,6 +115,58 @@ def test_a_link_scores_the_mergers_probability():
 def test_a_tie_takes_the_place_of_a_pronouns_link():
     assert entities_of("Ann I>0 Eve", as_linked, ties=[(Span(1, 2), Span(2, 3))]) == []
     assert entities_of("Ann I>0 Eve", as_linked) == ["Ann I"]
+
+
+def test_a_large_group_needs_a_surer_answer():
+    def unsure(question):
+        is_same = [entity.name == question.group.name for entity in question.entities]
+        return np.where(is_same, 5.0, 0.5)
+
+    assert len(entities_of("Ann Eve>0 Ann Eve Ann", unsure)) == 1
+    assert len(entities_of("Ann Eve>0 " + "Ann Eve " * 20 + "Ann", unsure)) == 2
+
+
+def test_a_shared_short_name_meets_its_first_bearer_first():
+    names = ["Tom"] * 5 + ["Tom Hale"] * 2 + ["Tom Lund"] * 3
+    text, asked = document(" ".join(f"{name} and" for name in names)), []
+    starts = [n for n, word in enumerate(text.words) if word == "Tom"]
+    spans = [Span(n, n + len(name.split())) for n, name in zip(starts, names, strict=True)]
+
+    def answer(question):
+        if all(entity.name != question.group.name for entity in question.entities):
+            asked.append(question.group.name)
+        return by_name(question)
+
+    merge_entities(text, [Choice(span, 1, {}, 1) for span in spans], read(text), answer)
+    assert asked == [("tom", "hale"), ("tom", "lund")]
+
+
+def test_one_rival_name_shows_among_many_short_ones():
+    hale, lund, tom = ("tom", "hale"), ("tom", "lund"), ("tom",)
+    compare = Namesakes([tom] * 99 + [hale] * 4 + [lund] * 4).compare
+    alone, taken = (
+        np.array(compare({lund: 4}, names)) for names in ({tom: 99}, {tom: 99, hale: 4})
+    )
+    assert abs(taken - alone).max() == pytest.approx(np.log1p(4))
+
+
+def test_one_voice_is_not_its_own_you():
+    def merged_words(text):
+        found = read_prose("d", text)
+        you, i = (Span(n, n + 1) for n in map(found.words.index, ("you", "I")))
+        choices = [Choice(you, 1, {}, 1), Choice(i, 1, {you: 0.9}, 0.1)]
+        choices = merge_entities(found, choices, read(found), as_linked)
+        return len(join(choices, Decoding(), singletons=False))
+
+    assert merged_words("Can you come? I can wait.") == 0
+    assert merged_words("Can you come?\nI can.") == merged_words('"Can you come?" "I can."') == 1
+
+
+def test_an_acronym_in_brackets_is_tied_to_its_name():
+    text = document("So the Old Mill Trust ( OMT ) and Rail ( OMT )")
+    choices = [Choice(Span(6, 7), 1), Choice(Span(11, 12), 1)]
+    ties = merger_constraints(text, choices, [], is_long=False).ties
+    assert [tuple(map(text.phrase, tie)) for tie in ties] == [("OMT", "the Old Mill Trust")]
 
 
 def test_a_question_stays_small_in_a_long_text():

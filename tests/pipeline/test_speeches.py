@@ -62,6 +62,15 @@ def as_tom_to_ann(found, question):
     return np.array([np.log(8) if found.phrase(m) == wanted else 0 for m in question.mentions])
 
 
+@pytest.mark.parametrize(("gap", "second"), [(" ", "Tom"), ("\n", "Tom"), ("\n\n", "Ann")])
+def test_a_new_paragraph_that_names_no_one_is_an_answer(gap, second):
+    def rather_tom(found, question):
+        return np.array([4.0 if found.phrase(m) == "Tom" else 3.0 for m in question.mentions])
+
+    found, speeches = speeches_in(f'Ann sat. "Go," said Tom.{gap}"Why?"', rather_tom)
+    assert [found.phrase(speech.speaker) for speech in speeches] == ["Tom", second]
+
+
 def test_i_is_the_speaker_and_you_the_listener():
     found, (speech,) = speeches_in('Ann sat. "I like you," said Tom.', as_tom_to_ann)
     assert (found.phrase(speech.speaker), speech.score) == ("Tom", pytest.approx(0.8))

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from threading import get_ident
 
 import numpy as np
 import onnx
@@ -162,3 +163,17 @@ def test_pipe_keeps_its_model_when_the_folder_is_gone():
     resolver = Resolver.load("own", threads=2)
     shutil.rmtree("own")
     assert list(resolver.pipe(DOCUMENTS)) == [resolver(text) for text in DOCUMENTS]
+
+
+@pytest.mark.parametrize("window", [None, 200])
+def test_a_long_text_is_encoded_on_several_threads_with_the_same_result(
+    load_resolver, tiny_model, monkeypatch, window
+):
+    text, threads, encode = list(STORY.words) * 12, set(), OnnxBackend.encode
+    on_one = load_resolver(tiny_model, window=window, threads=1)(text)
+    monkeypatch.setattr(
+        OnnxBackend, "encode", lambda *given: threads.add(get_ident()) or encode(*given)
+    )
+    assert load_resolver(tiny_model, window=window, threads=3)(text) == on_one
+    assert on_one.clusters
+    assert len(threads - {get_ident()}) > 1

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spanlink.document import Document, Span
 from spanlink.text.lexicon import (
     CLITICS,
     FEMININE,
@@ -36,6 +37,7 @@ _IN_FULL = dict(
     pair.split(":")
     for pair in listed("mister:mr capt:captain col:colonel gen:general lt:lieutenant sgt:sergeant")
 )
+_MAX_SPELLED_WORDS = 9  # of what an acronym stands for
 
 
 class Name(NamedTuple):
@@ -82,6 +84,19 @@ def name_of(words: Sequence[str]) -> Name:
     n_titles = next((n for n, word in enumerate(folded) if word not in _TITLES), len(folded))
     titles = tuple(_IN_FULL.get(title, title) for title in folded[:n_titles])
     return Name(titles, tuple(folded[n_titles:]))
+
+
+def spelled_out(document: Document, acronym: Span) -> Span | None:
+    """The words that an acronym in brackets stands for, as in "Nordic Rail (NR)"."""
+    words, end = document.words, acronym.start - 1
+    if end < 1 or (words[end], *words[acronym.end : acronym.end + 1]) != ("(", ")"):
+        return None
+    first = max(document.sentence_around(end).start, end - _MAX_SPELLED_WORDS)
+    short = name_of(words[slice(*acronym)])
+    for start in reversed(range(first, end)):
+        if words[start][:1].isupper() and short.abbreviates(name_of(words[start:end])):
+            return Span(start - (start > first and words[start - 1].lower() == "the"), end)
+    return None
 
 
 def gender_of_word(word: str) -> str:

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import groupby
 
 from spanlink.document import Document, Span
-from spanlink.english.grammar import MAX_WORDS, Grammar
+from spanlink.english.grammar import Grammar
 from spanlink.english.guessed_grammar import GuessedGrammar
-from spanlink.english.names import Name, gender_of_word, name_of
+from spanlink.english.names import Name, gender_of_word, name_of, spelled_out
 from spanlink.english.read_grammar import ReadGrammar, has_english_grammar
 from spanlink.text import lexicon
 
@@ -37,7 +37,7 @@ class Namer:
         phrases = (self._document.phrase(span).lower() for span in cluster)
         is_person = not (lexicon.MASCULINE | lexicon.FEMININE).isdisjoint(phrases)
         found = ((span, self.grammar.name_in(span, is_person=is_person)) for span in cluster)
-        words = {span: self._spelled_out(name) or name for span, name in found if name}
+        words = {span: spelled_out(self._document, name) or name for span, name in found if name}
         mentions = defaultdict(list)
         for span, name in words.items():
             mentions[self._within_sentence(name)].append(span)
@@ -77,6 +77,14 @@ class Namer:
         )
         return all(are_alike) and len(genders) < 2
 
+    def is_shared(self, name: Span) -> bool:
+        """Whether a name of one word ends several that have two parts or more."""
+        own = self._name(name)
+        if own.titles or len(own.parts) != 1:
+            return False
+        bearers = (other.parts for other in self._bearers[own.parts[0]])
+        return len({parts[0] for parts in bearers if parts[1:][-1:] == own.parts}) > 1
+
     def _name(self, words: Span) -> Name:
         return name_of(self._document.words[slice(*words)])
 
@@ -84,17 +92,6 @@ class Namer:
         first, space, rest = (text := self._document.spelled(words)).partition(" ")
         is_common = space and first.lower() in lexicon.DETERMINERS | lexicon.PRONOUNS - {"i", "us"}
         return f"{first.lower()} {rest}" if is_common else text
-
-    def _spelled_out(self, name: Span) -> Span | None:
-        """The words that an acronym in brackets stands for, as in "Nordic Rail (NR)"."""
-        words, end = self._document.words, name.start - 1
-        if end < 1 or (words[end], *words[name.end : name.end + 1]) != ("(", ")"):
-            return None
-        first = max(self._document.sentence_around(end).start, end - MAX_WORDS)
-        for start in filter(self.grammar.is_proper, reversed(range(first, end))):
-            if self._name(name).abbreviates(self._name(Span(start, end))):
-                return Span(start - (start > first and words[start - 1].lower() == "the"), end)
-        return None
 
     def _acronym_after(self, name: Span) -> Iterator[str]:
         match self._document.words[name.end : name.end + 3]:

@@ -41,6 +41,7 @@ class Ranker(nn.Module):
 
     @torch.inference_mode()
     def rank(self, features: Floats) -> Floats:
-        """The same scores, from and to arrays."""
-        scores: Tensor = self(torch.as_tensor(features, device=self.centre.device))
+        """The same scores, from and to arrays. It reads as many features as it has learned."""
+        read = features[:, : self.spec.n_features]
+        scores: Tensor = self(torch.as_tensor(read, device=self.centre.device))
         return scores.float().numpy(force=True)

@@ -18,13 +18,16 @@ from spanlink.document import Document, Span
 from spanlink.pipeline.backend import Floats
 from spanlink.pipeline.clues import MODIFIER, N_CLUES, Clue
 from spanlink.pipeline.decoding import CERTAIN, Choice, best_links, components
+from spanlink.pipeline.namesakes import Namesakes
 from spanlink.pipeline.profiles import Profile, Profiler
 from spanlink.pipeline.reading import ScoredWords
+from spanlink.pipeline.voices import without_self_address
 
 NEEDED_READS = ("tags", "trees", "mentions", "genders")
 
 _LEAST_LINK = 0.01  # the probability from which a link pairs two groups
 _MAX_HOLDERS = 3  # a shared clue pairs a group with so many entities: the latest that have it
+_CAUTION = 0.25  # in the second round, a score must beat this times the log of its group's size
 _FARTHEST = 100  # sentences. Labelled texts are too short to teach about longer distances
 
 
@@ -55,6 +58,7 @@ def merge_entities(
         ties: Each takes the place of its first mention's link.
         bias: Added to the first round's scores. A mistake in the second would cost far more.
     """
+    choices = without_self_address(document, choices, words)
     by_span = {span: Choice(span, CERTAIN, {}, 1) for span in chain(*ties)}
     by_span |= {choice.span: choice for choice in choices}
     links, read = best_links(choices), words.mentions or {}
@@ -76,9 +80,23 @@ def merge_entities(
         merging = _Round(evidence, is_second)
         for first, options in merging.run(groups, answer, 0 if is_second else bias):
             by_span[first] = by_span[first]._replace(options=options, unlinked=0)
-        groups = [entity for entity in merging.entities if len(entity.spans) > 1 or entity.name]
-        groups.sort(key=lambda entity: -len(entity.spans))
+        entities = (entity for entity in merging.entities if len(entity.spans) > 1 or entity.name)
+        groups = _ranked(entities, profiler.namesakes)
     return [by_span[span] for span in sorted(by_span)]
+
+
+def _ranked(entities: Iterable[Profile], namesakes: Namesakes) -> list[Profile]:
+    """The largest first, each followed by those with a fuller form of its name, in text order.
+
+    So a short name that two people share goes to the first for whom the text spells it out.
+    """
+    by_size = sorted(entities, key=lambda entity: -len(entity.spans))
+    bearer_of = {name: entity for entity in reversed(by_size) for name in entity.names}
+    ranked: dict[Profile, None] = {}
+    for entity in by_size:
+        fuller = namesakes.fuller_than(entity.name) if entity.name else []
+        ranked |= dict.fromkeys([entity, *filter(None, map(bearer_of.get, fuller))])
+    return list(ranked)
 
 
 def _grouped(mentions: Iterable[Profile], links: Iterable[tuple[Span, Span]]) -> list[Profile]:
@@ -122,7 +140,8 @@ class _Round:
             entity = group
             if question := self._question(group):
                 scores = [score + bias for score in answer(question).tolist()]
-                if (best := max(scores)) > 0:
+                least = _CAUTION * math.log(len(group.spans)) if self._is_second else 0
+                if (best := max(scores)) > least:
                     entity = question.entities[scores.index(best)]
                     probability = 1 / sum(math.exp(score - best) for score in (0, *scores))
                     yield self._link(group, entity, probability)
@@ -159,7 +178,9 @@ class _Round:
         sharing = (islice(reversed(held), _MAX_HOLDERS) for held in holders if held)
         entities = list(dict.fromkeys(chain(pulls, *sharing)))
         if group.name and not self._is_second:
-            entities = [entity for entity in entities if entity.name in (None, group.name)]
+            entities = [
+                entity for entity in entities if not entity.names or group.name in entity.names
+            ]
         if not entities:
             return None
         outward = _LEAST_LINK + sum(map(sum, pulls.values()))

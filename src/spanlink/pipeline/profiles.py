@@ -1,11 +1,11 @@
 """What the merger knows of a group of mentions, and the features that compare two groups.
 
-A stored merger has learned these very features, so a change to them needs a new `RankerSpec`.
+A stored merger has learned these very features, so new ones go last, where it does not read.
 """
 
 from bisect import bisect_left, insort
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from spanlink.pipeline.clues import (
     ClueFinder,
 )
 from spanlink.pipeline.decoding import Choice
+from spanlink.pipeline.namesakes import Name, Namesakes
 from spanlink.pipeline.reading import GENDERS, ScoredWords
 
 _OPENING_TAGS = ("DT", "PRP$", "CD")
@@ -34,21 +35,27 @@ _AGREEMENTS = np.hstack([_SAME, _OPPOSITE]).astype(np.float32)
 class Profile:
     """A group of mentions."""
 
-    __slots__ = ("clues", "name", "spans", "summary", "sums")
+    __slots__ = ("clues", "names", "spans", "summary", "sums")
 
     def __init__(self, span: Span, clues: dict[Clue, int], sums: Floats, summary: Floats) -> None:
         self.spans = [span]  # in text order
         self.clues = clues  # how many of its mentions have each
-        self.name = next((value for kind, value in clues if kind == NAME), None)  # its first
+        self.names = {cast(Name, value): 1 for kind, value in clues if kind == NAME}
         self.sums = sums  # of its mentions' rows
         self.summary: Floats | None = summary  # made from the sums, when it is next needed
+
+    @property
+    def name(self) -> Name | None:
+        """The first that it got."""
+        return next(iter(self.names), None)
 
     def absorb(self, other: Self) -> None:
         for span in other.spans:
             insort(self.spans, span)
         for clue, count in other.clues.items():
             self.clues[clue] = self.clues.get(clue, 0) + count
-        self.name = self.name or other.name
+        for name, count in other.names.items():
+            self.names[name] = self.names.get(name, 0) + count
         self.sums, self.summary = self.sums + other.sums, None
 
     def holds(self, span: Span) -> bool:
@@ -79,6 +86,7 @@ class Profiler:
         rows = np.concatenate(parts, axis=1, dtype=np.float32)
         self.pronouns = {s for s, form in zip(spans, forms, strict=True) if form <= OTHER_PRONOUN}
         self.profiles = list(map(Profile, spans, clues, rows, self._summaries(rows)))
+        self.namesakes = Namesakes(name for profile in self.profiles for name in profile.names)
 
     def compare(self, group: Profile, entities: Sequence[Profile], shared: Floats) -> Floats:
         """The features of a group with each entity, [n_entities, n_features].
@@ -109,6 +117,7 @@ class Profiler:
                 agreeing.reshape(n_entities, -1),
                 described[:1].repeat(n_entities, axis=0),
                 described[1:],
+                [self.namesakes.compare(group.names, entity.names) for entity in entities],
             ],
             axis=1,
         )

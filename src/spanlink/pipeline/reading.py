@@ -1,16 +1,19 @@
 """What a model's reading heads find in a text: its grammar, and all its mentions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spanlink.document import Analysis, Document, Referent, Span
+from spanlink.pipeline.ahead import map_ahead
 from spanlink.pipeline.backend import Backend, Floats
 from spanlink.pipeline.decoding import Entity, Evidence, uncrossed
+from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segments import Integers, Segment
 from spanlink.store.spec import ReadingSpec
 from spanlink.text import lexicon
@@ -19,6 +22,8 @@ from spanlink.text import lexicon
 GENDERS = lexicon.MASCULINE, lexicon.FEMININE, lexicon.NEUTER, lexicon.PLURAL
 VECTOR_SIZE = 256  # so many dimensions of each word's vector are kept, to compare entities
 _LEAST_MENTION_SCORE = -3.0
+
+_Outputs = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,17 +99,20 @@ class ScoredWords:
 class WordReader:
     """Encodes a text's segments in order, and keeps what any reading heads find in them."""
 
-    def __init__(self, backend: Backend, sentence_ids: Integers) -> None:
-        self._backend, self._sentence_ids = backend, sentence_ids
+    def __init__(self, backend: Backend, passage: Passage, n_threads: int) -> None:
+        self._backend, self._passage, self._n_threads = backend, passage, n_threads
         self._parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
         self._mentions: dict[Span, float] = {}
 
-    def encode(self, segments: Sequence[Segment]) -> Floats:
-        vectors, first = self._backend.encode(segments), segments[0].words.start
-        if self._backend.reading:
-            for start, end in (segment.words for segment in segments):
-                self._read(vectors[start - first : end - first], Span(start, end))
-        return vectors
+    def all_vectors(self) -> Floats:
+        """Those of the whole text. On one thread, the backend may batch its segments."""
+        if self._n_threads > 1:
+            return np.concatenate(list(self.vectors_by_segment()))
+        return self._kept(*self._encoded(self._passage.segments))
+
+    def vectors_by_segment(self) -> Iterator[Floats]:
+        runs = ([segment] for segment in self._passage.segments)
+        return starmap(self._kept, map_ahead(self._encoded, runs, self._n_threads))
 
     def whole(self) -> ScoredWords | None:
         """What was found, once all segments are encoded. None if the model has no heads."""
@@ -114,8 +122,23 @@ class WordReader:
         mentions = self._mentions if "mentions" in spec.reads else None
         return ScoredWords(spec=spec, mentions=mentions, **arrays)
 
-    def _read(self, vectors: Floats, words: Span) -> None:
-        outputs = dict(self._backend.read(vectors, self._sentence_ids[slice(*words)]))
+    def _encoded(self, segments: Sequence[Segment]) -> tuple[Floats, dict[Span, _Outputs]]:
+        """The vectors of consecutive segments, and the heads' output for each one's words."""
+        vectors, first = self._backend.encode(segments), segments[0].words.start
+        read = (segment.words for segment in segments if self._backend.reading)
+        return vectors, {
+            Span(start, end): self._backend.read(
+                vectors[start - first : end - first], self._passage.sentence_ids[start:end]
+            )
+            for start, end in read
+        }
+
+    def _kept(self, vectors: Floats, read: Mapping[Span, _Outputs]) -> Floats:
+        for words, outputs in read.items():
+            self._keep(dict(outputs), words)
+        return vectors
+
+    def _keep(self, outputs: dict[str, NDArray[Any]], words: Span) -> None:
         outputs["vectors"] = outputs["vectors"].astype(np.float16)
         if "parents" in outputs:
             outputs["parents"] = outputs["parents"] + words.start

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from spanlink.document import Document, Span
-from spanlink.english.names import read_name
+from spanlink.english.names import read_name, spelled_out
 from spanlink.english.traits import trait, traits_of
 from spanlink.pipeline.constraints import Constraints
 from spanlink.pipeline.decoding import Choice
@@ -24,6 +24,21 @@ def english_constraints(
     for speaker in constraints.quoted_speakers:
         if (name := read_name(document.words[slice(*speaker)])) and name.parts:
             constraints.traits[speaker].append(trait("quoted speaker", *name.parts))
+    return constraints
+
+
+def merger_constraints(
+    document: Document,
+    choices: Sequence[Choice],
+    speeches: Sequence[Speech] | None,
+    *,
+    is_long: bool,
+) -> Constraints:
+    """What a merger is told: who says "I" and "you", and what a bracketed acronym means."""
+    constraints = speaker_constraints(document, choices, speeches, is_long=is_long)
+    for span, *_ in choices:
+        if full := spelled_out(document, span):
+            constraints.ties.append((span, full))
     return constraints
 
 

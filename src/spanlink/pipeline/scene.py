@@ -127,6 +127,16 @@ class Scene:
             features += self._gap_before(later)
         return features
 
+    def answers_the_last(self, number: int) -> bool:
+        """Whether a quotation names no speaker, and opens the paragraph after that of the last."""
+        document, (start, _) = self._document, self._quotations[number]
+        has_verb = any(self._tags[word].startswith("V") for word in self._verbs[number])
+        if has_verb or not (number and document.offsets):
+            return False
+        between = Span(self._quotations[number - 1].end, start)
+        n_breaks = len(_BLANK_LINE.findall(document.text[slice(*document.characters_of(between))]))
+        return n_breaks == 1 and bool(_BLANK_LINE.search(document.space_before(start - 1)))
+
     def _gap_before(self, number: int) -> list[float]:
         if not 0 < number < len(self._quotations):
             return [0] * 6

@@ -19,6 +19,8 @@ from spanlink.text.quotations import quoted_words
 
 _TURNS = (-1, -2, -3, -4, 0, 1, 2)  # the quotations whose speakers are candidates, from this one
 _LEAST_TIE = 0.5  # the probability from which "I" is the speaker, and "you" the listener
+# A new paragraph is as a rule a new speaker. No head can learn that from LitBank, which has none.
+_NEW_TURN = 3.0  # off the last speaker's score
 
 
 class Speech(NamedTuple):
@@ -58,7 +60,9 @@ def find_speeches(
             if not mentions:
                 continue
             question = SpeechQuestion(speech.words, is_about_listener, pronouns, mentions, features)
-            scores = np.append(answer(question), 0)
+            scores = np.append(answer(question), 0.0)
+            last = None if is_about_listener else _answered(scene, speeches, number)
+            scores[:-1] -= _NEW_TURN * np.array([scene.entity_of(m) == last for m in mentions])
             if (best := int(scores.argmax())) == len(mentions):
                 continue
             probability = 1 / float(np.exp(scores - scores[best]).sum())
@@ -70,6 +74,12 @@ def find_speeches(
                 )
             speeches[number] = speech
     return speeches
+
+
+def _answered(scene: Scene, speeches: Sequence[Speech], number: int) -> Span | None:
+    """The entity of the last speaker, if a quotation stands as an answer does."""
+    last = speeches[number - 1].speaker if scene.answers_the_last(number) else None
+    return last and scene.entity_of(last)
 
 
 def _compared(

@@ -1,6 +1,7 @@
 """The one way from a document to its entities, for validation, `evaluate` and `predict` alike."""
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,7 +18,7 @@ from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.merging import merge_entities
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.reading import ScoredWords, WordReader
-from spanlink.pipeline.rules import english_constraints, speaker_constraints
+from spanlink.pipeline.rules import english_constraints, merger_constraints
 from spanlink.pipeline.speeches import Speech, find_speeches
 from spanlink.pipeline.windows import Window, link_windows
 from spanlink.store.spec import Decoding
@@ -56,6 +57,7 @@ class Pipeline:
     decoding: Decoding
     window: int | None = None
     marks_singletons: bool = False  # whether the linker has learned a scheme that does
+    n_threads: int = 1  # so many of a text's segments are encoded side by side
 
     def predict(
         self, document: Document, on_window: Callable[[Window], None] = lambda window: None
@@ -114,9 +116,8 @@ class Pipeline:
         if not (document.words and self.backend.reading):
             return Found(entities)
         passage = Passage.of(document, self.backend.segment(document))
-        reader = WordReader(self.backend, passage.sentence_ids)
-        for segment in passage.segments:
-            reader.encode([segment])
+        reader = WordReader(self.backend, passage, self.n_threads)
+        deque(reader.vectors_by_segment(), maxlen=0)
         words = reader.whole()
         assert words
         choices = sorted(
@@ -169,15 +170,14 @@ class Pipeline:
         """Encode, read and link a text that has words."""
         given = GivenMentions(mentions, self.backend.max_width)
         passage = given.mark(Passage.of(document, self.backend.segment(document)))
-        reader = WordReader(self.backend, passage.sentence_ids)
+        reader = WordReader(self.backend, passage, self.n_threads)
         if self.fits_one_window(document):
-            scored = self._link(reader.encode(passage.segments), passage)
+            scored = self._link(reader.all_vectors(), passage)
             on_window(whole := Window.whole(scored, passage))
             return Beliefs(given.restore(whole.choices), reader.whole())
 
         anchors = NameAnchors(document)
-        vectors = (reader.encode([segment]) for segment in passage.segments)
-        for window in link_windows(passage, vectors, self._link, self._size):
+        for window in link_windows(passage, reader.vectors_by_segment(), self._link, self._size):
             on_window(window)
             anchors.add_window(window.new_words, given.restore(window.choices))
         return Beliefs(anchors.choices, reader.whole(), anchors)
@@ -204,8 +204,8 @@ class Pipeline:
 
     def _read_whole(self, document: Document) -> tuple[ScoredSpans, ScoredWords | None]:
         passage = Passage.of(document, self.backend.segment(document))
-        reader = WordReader(self.backend, passage.sentence_ids)
-        return self._link(reader.encode(passage.segments), passage), reader.whole()
+        reader = WordReader(self.backend, passage, self.n_threads)
+        return self._link(reader.all_vectors(), passage), reader.whole()
 
     def _link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
         return self.backend.link(vectors, passage).with_link_bias(self.decoding.link_bias)
@@ -223,7 +223,7 @@ class Pipeline:
         merger = self.backend.merger if is_english else None
         speeches, constraints = self._speeches(document, choices, words), Constraints()
         if self.decoding.english_rules and merger:
-            constraints = speaker_constraints(document, choices, speeches, is_long=is_long)
+            constraints = merger_constraints(document, choices, speeches, is_long=is_long)
         elif self.decoding.english_rules:
             constraints = english_constraints(document, choices, is_long=is_long)
         if mentions is not None:  # the merger would make a mention of each tie's ends

@@ -83,12 +83,17 @@ class Proposer:
         return sorted(scored, key=lambda pair: -pair[1] - _NAME_BONUS * (pair[0] in named))
 
     def _lenders(self, source: Span) -> Iterator[Span]:
-        """Yield the source, after the entity's fullest name if it is short for that."""
+        """Yield the source, after the entity's fullest name if it is short for that.
+
+        A surname that others of the text bear too would say less than a pronoun, and is left out.
+        """
         names = self._names[source]
         if names.fullest and (name := names.words.get(source)):
             own, phrase = names.words[names.fullest], self._namer.grammar.document.phrase
             if phrase(name) != phrase(own) and self._namer.is_short_for(name, own):
                 yield names.fullest
+            elif phrase(own).endswith(f" {phrase(name)}") and self._namer.is_shared(name):
+                return
         yield source
 
     def _owner_in(self, source: Span) -> Proposal | None:

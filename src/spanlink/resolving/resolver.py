@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 Names = Sequence[Sequence[str]]
 
 _WORDS_TO_WARN = 12  # a shorter text's language is worked out only when it is asked for
+_WORDS_TO_SHARE = 500  # a shorter text has too few segments to share them out among the cores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +53,11 @@ class Resolver:
     def __init__(self, model: Predictor, source: str, options: _Options) -> None:
         self._pipeline = model.pipeline(window=options.window)
         self._model, self._source, self._options = model, source, options
-        self._shared: Pipeline | None = None  # for texts that run side by side
+        n_cores = options.threads or default_threads()
+        self._n_side_by_side = min(n_cores, MAX_SIDE_BY_SIDE) if isinstance(model, OnnxModel) else 1
+        # Each text or segment that runs beside others brings a thread, so the runtime needs fewer.
+        self._n_shared_threads = n_cores - self._n_side_by_side + 1
+        self._shared: Pipeline | None = None
         self._opening = threading.Lock()
 
     @classmethod
@@ -115,7 +120,8 @@ class Resolver:
             entities: Lists of names. Those of one list are one entity, and two lists never join.
         """
         resolve = self._resolving(mentions is not None, threshold, entities)
-        return resolve(self._pipeline, to_document(source, "text", mentions, self.language))
+        document = to_document(source, "text", mentions, self.language)
+        return resolve(self._pipeline_for(document), document)
 
     def pipe(
         self,
@@ -142,22 +148,20 @@ class Resolver:
         documents = (
             to_document(source, f"text-{n}", None, self.language) for n, source in numbered
         )
-        alone = partial(resolve, self._pipeline)
+
+        def alone(document: Document) -> Result:
+            return resolve(self._pipeline_for(document), document)
+
         if not read_ahead:
             return map(alone, documents)
-        threads = self._options.threads or default_threads()
-        if not isinstance(model := self._model, OnnxModel) or threads == 1:
+        if self._n_side_by_side == 1:
             return map(alone, self._pipeline.reading_ahead(documents))
-        n_texts = min(threads, MAX_SIDE_BY_SIDE)
-
-        def beside_others(document: Document) -> Result:
-            with self._opening:
-                if self._shared is None:  # each text brings a thread, so the runtime needs fewer
-                    shared = model.with_threads(threads - n_texts + 1)
-                    self._shared = shared.pipeline(window=self._options.window)
-            return resolve(self._shared, document)
-
-        return side_by_side(documents, alone=alone, beside_others=beside_others, n_texts=n_texts)
+        return side_by_side(
+            documents,
+            alone=alone,
+            beside_others=lambda document: resolve(self._shared_pipeline(), document),
+            n_texts=self._n_side_by_side,
+        )
 
     def result_of(self, document: Document) -> Result:
         """The result of a document's own clusters, such as those that a person has corrected.
@@ -172,7 +176,8 @@ class Resolver:
                 f"expected a Document, not {type(document).__name__} {document!r:.40}"
             )
         document = as_prose(document, self.language)
-        return Result.of(document, self._pipeline.read(document), model_language=self.language)
+        found = self._pipeline_for(document).read(document)
+        return Result.of(document, found, model_language=self.language)
 
     def save(self, folder: str | Path) -> None:
         """Write the model into a new or empty `folder`, from which it loads with no network."""
@@ -192,6 +197,21 @@ class Resolver:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the model's name and the options, and no weights."""
         return _unpickled, (self._source, tuple(asdict(self._options).items()))
+
+    def _pipeline_for(self, document: Document) -> Pipeline:
+        """The one on which a lone text keeps all cores busy."""
+        if self._n_side_by_side == 1 or len(document.words) < _WORDS_TO_SHARE:
+            return self._pipeline
+        return replace(self._shared_pipeline(), n_threads=self._n_side_by_side)
+
+    def _shared_pipeline(self) -> Pipeline:
+        """The one for texts, or segments, that run side by side."""
+        assert isinstance(self._model, OnnxModel)
+        with self._opening:
+            if self._shared is None:
+                shared = self._model.with_threads(self._n_shared_threads)
+                self._shared = shared.pipeline(window=self._options.window)
+        return self._shared
 
     def _resolving(
         self, are_mentions_given: bool, threshold: float | None, entities: Names | None

@@ -158,7 +158,8 @@ class OnnxBackend:
 
 def _ranker(path: Path) -> Rank:
     session = open_session(path, threads=1)  # its inputs are too small to share out
-    return lambda features: session.run(None, {"features": features})[0]
+    n_learned = session.get_inputs()[0].shape[1]
+    return lambda features: session.run(None, {"features": features[:, :n_learned]})[0]
 
 
 def _span_mask(sentence_ids: Integers, max_width: int) -> NDArray[np.bool_]:

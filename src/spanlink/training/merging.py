@@ -17,7 +17,7 @@ from spanlink.networks.ranker import Ranker
 from spanlink.pipeline.backend import Floats
 from spanlink.pipeline.merging import NEEDED_READS, Question, merge_entities
 from spanlink.pipeline.profiles import Profile
-from spanlink.pipeline.rules import speaker_constraints
+from spanlink.pipeline.rules import merger_constraints
 from spanlink.pipeline.speeches import find_speeches
 from spanlink.runtime.opening import open_predictor
 from spanlink.store.config import MergerConfig, RunConfig
@@ -137,7 +137,7 @@ def _ties_in(prediction: Prediction, speaker_head: Ranker | None) -> Ties:
     speeches = None
     if speaker_head and words:
         speeches = find_speeches(document, choices, words, lambda q: speaker_head.rank(q.features))
-    return speaker_constraints(document, choices, speeches, is_long=bool(windows)).ties
+    return merger_constraints(document, choices, speeches, is_long=bool(windows)).ties
 
 
 def _questions(prediction: Prediction, ties: Ties, merger: Ranker | None) -> list[Answered]:

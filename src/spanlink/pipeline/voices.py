@@ -1,0 +1,53 @@
+"""Keeping whoever speaks apart from whoever is spoken to."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from spanlink.document import Document, Span
+from spanlink.pipeline.decoding import Choice
+from spanlink.pipeline.reading import ScoredWords
+from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
+from spanlink.text.quotations import quoted_words
+
+
+def without_self_address(
+    document: Document, choices: Sequence[Choice], words: ScoredWords
+) -> list[Choice]:
+    """The choices, less each link of one voice's "I" with its "you", or with a name it calls."""
+    assert words.relations is not None
+    relations, voices = words.relations, _voices(document)
+
+    def person(span: Span) -> int:
+        word = document.words[span.start].lower() if span.end - span.start == 1 else ""
+        if word in FIRST_PERSON:
+            return 1
+        is_called = words.spec.relations[relations[words.head_of(span)]] == "vocative"
+        return 2 if is_called or word in SECOND_PERSON else 0
+
+    persons = {choice.span: own for choice in choices if (own := person(choice.span))}
+
+    def are_opposed(one: Span, other: Span) -> bool:
+        return (
+            persons[one] + persons.get(other, 0) == 3 and voices[one.start] == voices[other.start]
+        )
+
+    def mended(choice: Choice) -> Choice:
+        options = {s: p for s, p in choice.options.items() if not are_opposed(choice.span, s)}
+        lost = sum(choice.options.values()) - sum(options.values())
+        return choice._replace(options=options, unlinked=choice.unlinked + lost)
+
+    return [mended(choice) if choice.span in persons else choice for choice in choices]
+
+
+def _voices(document: Document) -> list[int]:
+    """A number for each word, which rises wherever someone else may begin to speak."""
+    starts = {edge for quotation in quoted_words(document) for edge in quotation}
+    starts |= {words.start for _, words in document.turns}
+    if not document.speakers:
+        shows_lines = bool(document.offsets)
+        starts |= {
+            word
+            for word in document.sentence_starts
+            if not shows_lines or "\n" in document.space_before(word)
+        }
+    return list(accumulate(word in starts for word in range(len(document.words))))
