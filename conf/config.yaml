@@ -53,6 +53,11 @@ model: # of every clustering system
     informs_linker: true # add what that layer knows to the word vectors that the linker reads
     losses: {tags: 0.15, trees: 0.15, mentions: 0.5, genders: 0.5, empty: 0.5} # a stage's own beat these
 
+pruning: # take attention heads and feed-forward neurons out of the pretrained encoder
+  by: null # a model on the same encoder. Those that its links depend on most are kept
+  heads: 1.0 # the share to keep
+  neurons: 1.0
+
 merger: # a network that merges entities. It learns after the stages
   corpora: [] # whose training splits teach it, such as [ontogum, litbank, novels]. []: keep init_from's, if any
   predicted_by: [] # the first of these models that has not trained on a text predicts it, or else this one

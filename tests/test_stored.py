@@ -24,7 +24,7 @@ SWEEPS, READING, SPEAKERS = (STORED.parent / name for name in ("sweeps", "readin
         *("v1/mba", "v1/c2f", "v1/scorer", "v1/static_scorer", "v1/heuristic"),
         *("v2/mba", "v2/e2e", "v2/e2e_md", "v2/c2f_rl", "v2/entity_equalization", "v2/corefqa"),
         *("v2/mba_weighted", "v2/e2e_md_weighted", "v2/corefqa_reader", "v3/mba"),
-        *("v4/mba", "v6/mba"),
+        *("v4/mba", "v6/mba", "pruned/mba"),
     ],
 )
 def test_a_model_folder_predicts_as_it_did(name):
@@ -43,10 +43,11 @@ def test_stored_graphs_are_filled_and_predict_as_their_model_did():
     assert len(list(Path("cache").rglob("weights.bin"))) == 1
 
 
-def test_a_checkpoint_loads_without_the_parent_that_its_run_started_from():
+@pytest.mark.parametrize("name", ["v6/mba", "pruned/mba"])
+def test_a_checkpoint_loads_without_the_model_that_its_run_started_from(name):
     shutil.copytree(STORED / "encoder", "encoder")
-    expected = read_documents(STORED.parent / "v6/mba/predictions/dev.jsonl")
-    module = MBAModule.load_from_checkpoint(STORED.parent / "v6/mba/checkpoints/best.ckpt").eval()
+    expected = read_documents(STORED.parent / name / "predictions/dev.jsonl")
+    module = MBAModule.load_from_checkpoint(STORED.parent / name / "checkpoints/best.ckpt").eval()
     assert [module.model.predict(d.with_clusters([])) for d in expected] == expected
 
 

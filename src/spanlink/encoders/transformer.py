@@ -24,13 +24,14 @@ from spanlink.encoders.pretrained import (
     vocabulary_of,
     window_of,
 )
+from spanlink.encoders.pruning import prune
 from spanlink.encoders.queries import QueryReader
 from spanlink.encoders.saving import restore_transformer, save_transformer
 from spanlink.encoders.standardiser import Standardiser
 from spanlink.errors import SpanlinkError
 from spanlink.pipeline.segmenter import Segmenter
 from spanlink.pipeline.segments import Segment
-from spanlink.store.spec import EncoderSettings, EncoderSpec
+from spanlink.store.spec import EncoderSettings, EncoderSpec, KeptUnits
 
 # Each family has its own names for the same two rates.
 _DROPOUT_NAMES = ("hidden_dropout_prob", "mlp_dropout", "dropout")
@@ -46,10 +47,16 @@ class TransformerEncoder(Encoder):
         tokenizer: PreTrainedTokenizerBase,
         settings: EncoderSettings,
         revision: str | None = None,
+        kept: KeptUnits | None = None,
     ) -> None:
-        """`revision` is the commit on the hub from which the pretrained weights came."""
+        """`revision` is the commit on the hub from which the pretrained weights came.
+
+        With `kept`, the transformer loses all its other heads and neurons.
+        """
         super().__init__()
-        self.revision = revision
+        self.revision, self.kept = revision, kept
+        if kept:
+            prune(transformer, kept)
         config = transformer.config
         n_layers = config.num_hidden_layers
         n_trained = n_layers if settings.trained_layers is None else settings.trained_layers
@@ -83,7 +90,9 @@ class TransformerEncoder(Encoder):
         self.train()
 
     @classmethod
-    def from_pretrained(cls, settings: EncoderSettings, revision: str | None = None) -> Self:
+    def from_pretrained(
+        cls, settings: EncoderSettings, revision: str | None = None, kept: KeptUnits | None = None
+    ) -> Self:
         """Load a pretrained transformer and its tokenizer.
 
         `revision` is a commit of the encoder's repository on the hub.
@@ -113,16 +122,18 @@ class TransformerEncoder(Encoder):
             tokenizer = load_tokenizer(
                 settings.name, lower_case=settings.lower_case, revision=revision
             )
-        return cls(transformer, tokenizer, settings, revision or hub_commit(settings.name))
+        return cls(transformer, tokenizer, settings, revision or hub_commit(settings.name), kept)
 
     def save_within(self, folder: Path) -> EncoderSpec:
         probe = save_transformer(self.transformer, self.tokenizer, folder / FOLDER)
-        return EncoderSpec(settings=self.settings, probe=probe, revision=self.revision)
+        return EncoderSpec(
+            settings=self.settings, probe=probe, revision=self.revision, kept=self.kept
+        )
 
     @classmethod
     def restore(cls, spec: EncoderSpec, folder: Path) -> Self:
         restored = restore_transformer(AutoModel, spec.probe, folder / FOLDER)
-        return cls(*restored, spec.settings, spec.revision)
+        return cls(*restored, spec.settings, spec.revision, spec.kept)
 
     def segment(self, document: Document) -> list[Segment]:
         return self.segmenter(document)

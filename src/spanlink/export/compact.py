@@ -24,7 +24,7 @@ from spanlink.models.storage import restoring, save_model
 from spanlink.models.weights import load_weights, write_weights
 from spanlink.pipeline.vocabulary import check_probe
 from spanlink.runtime.cache import open_cached
-from spanlink.store.changes import changed, read_changes
+from spanlink.store.changes import TRANSFORMER, changed, read_changes
 from spanlink.store.checksums import verify_checksums, write_checksums
 from spanlink.store.model_folders import (
     CHANGES_FILE,
@@ -44,7 +44,6 @@ logger = logging.getLogger(__name__)
 
 Weights = dict[str, Tensor]
 
-_TRANSFORMER = "encoder.transformer."
 _LARGEST_STEP = 31
 _ROUNDING_NOISE = 1e-4  # as a share of the largest singular value
 
@@ -52,13 +51,14 @@ _ROUNDING_NOISE = 1e-4  # as a share of the largest singular value
 def save_compact(model: Model, folder: Path) -> None:
     if (encoder := model.transformer_encoder) is None:
         raise SpanlinkError("only a clustering model on one transformer has a compact form")
-    untrained = TransformerEncoder.from_pretrained(encoder.settings, encoder.revision)
+    untrained = TransformerEncoder.from_pretrained(encoder.settings, encoder.revision, encoder.kept)
     pretrained = pretrained_weights(untrained)
     origin = EncoderSpec(
         settings=encoder.settings,
         probe=probe_of(encoder.tokenizer),
         fingerprint=fingerprint(pretrained.values()),
         revision=untrained.revision,
+        kept=encoder.kept,
     )
     changes = _changes(merged_weights(model), pretrained)
     with TemporaryDirectory() as unwanted:  # the tokenizer's files come from the hub too
@@ -133,7 +133,7 @@ def _open_unpacked(path: Path) -> ModelFolder:
 def untrained_model(spec: ClusteringSpec, source: Path | str) -> ClusteringModel:
     """A compact spec's model, with the very pretrained weights that it was trained from."""
     origin = spec.encoder
-    encoder = TransformerEncoder.from_pretrained(origin.settings, origin.revision)
+    encoder = TransformerEncoder.from_pretrained(origin.settings, origin.revision, origin.kept)
     check_probe(encoder.tokenizer.encode, origin.probe, Path(source))
     if fingerprint(pretrained_weights(encoder).values()) != origin.fingerprint:
         raise FileError(source, f"was trained on other weights than {origin.settings.name} has now")
@@ -147,7 +147,7 @@ def _unpack(spec: ClusteringSpec, folder: Path) -> Model:
     weights = {
         name: torch.from_numpy(changed(weight.numpy(), changes.get(name, {})))
         for name, weight in model.state_dict().items()
-        if name in changes or name.startswith(_TRANSFORMER)
+        if name in changes or name.startswith(TRANSFORMER)
     }
     load_weights(model, weights, folder / CHANGES_FILE)
     return model
@@ -156,4 +156,4 @@ def _unpack(spec: ClusteringSpec, folder: Path) -> Model:
 def pretrained_weights(encoder: TransformerEncoder) -> Weights:
     """An untrained encoder's weights, under the names that they have in a model."""
     weights = encoder.transformer.state_dict()
-    return {_TRANSFORMER + name: weights[name] for name in sorted(weights)}
+    return {TRANSFORMER + name: weights[name] for name in sorted(weights)}

@@ -18,13 +18,12 @@ from spanlink.export.onnx_folder import has_onnx_head, save_onnx
 from spanlink.runtime import filling
 from spanlink.runtime.filling import Plan, Slot
 from spanlink.store import model_folders as names
-from spanlink.store.changes import Array, read_changes
+from spanlink.store.changes import TRANSFORMER, Array, read_changes
 from spanlink.store.spec import ClusteringSpec
 from spanlink.writing import replacing, write_json
 
 _LARGE = 10_000  # numbers. A smaller weight stays in its graph
 _ALIGNMENT = 2**16  # bytes, so that the runtime can map each weight on any system
-_TRANSFORMER = "encoder.transformer."
 
 
 def add_empty_graphs(path: Path) -> None:
@@ -111,5 +110,5 @@ def _pretrained_keys(file: Path, weights: list[str], prefix: str) -> list[str]:
     """
     with safe_open(file, "np") as opened:
         known = set(opened.keys())
-    own = (name.removeprefix(_TRANSFORMER) for name in weights)
+    own = (name.removeprefix(TRANSFORMER) for name in weights)
     return [key if key in known else f"{prefix}.{key}" for key in own]

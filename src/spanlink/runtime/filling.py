@@ -19,7 +19,7 @@ from spanlink.errors import FileError, SpanlinkError, first_line, reporting_to, 
 from spanlink.files import read_json
 from spanlink.settings import checking
 from spanlink.store import model_folders as names
-from spanlink.store.changes import Array, changed, read_changes
+from spanlink.store.changes import TRANSFORMER, Array, changed, read_changes
 from spanlink.store.checksums import write_checksums
 from spanlink.store.spec import ClusteringSpec, EncoderSpec, GraphsSpec, SpecialIds
 from spanlink.writing import replacing, write_json
@@ -70,10 +70,15 @@ def fill_graphs(folder: names.ModelFolder, target: Path, largest_step: int) -> N
         cause = f"was trained on other weights than {encoder.settings.name} has now"
         raise FileError(folder.path, cause)
     changes, levels = read_changes(folder.path), load_file(graphs / LEVELS_FILE)
+    slices = encoder.kept.slices() if encoder.kept else {}
 
     def weight_of(name: str) -> Array:
-        before = read_array(pretrained, plan.pretrained[name]) if name in plan.pretrained else None
-        return changes[name][""] if before is None else changed(before, changes.get(name, {}))
+        if name not in plan.pretrained:
+            return changes[name][""]
+        before = read_array(pretrained, plan.pretrained[name])
+        if own := slices.get(name.removeprefix(TRANSFORMER)):
+            before = before.take(own[1], axis=own[0])
+        return changed(before, changes.get(name, {}))
 
     with replacing(target) as temporary:
         temporary.mkdir()

@@ -16,6 +16,8 @@ from safetensors.numpy import load_file
 from spanlink.errors import FileError, first_line
 from spanlink.store.model_folders import CHANGES_FILE
 
+TRANSFORMER = "encoder.transformer."  # how the names of its weights begin, in a model
+
 Array = NDArray[Any]
 Parts = dict[str, Array]  # of one weight. That of a whole one is named ""
 

@@ -122,6 +122,12 @@ class EncoderConfig(EncoderSettings):
         return EncoderSettings(**own)
 
 
+class PruningConfig(_Section, frozen=True, extra="forbid"):
+    by: Input = None
+    heads: Annotated[float, Field(gt=0, le=1)] = 1
+    neurons: Annotated[float, Field(gt=0, le=1)] = 1
+
+
 class MergerConfig(_Section, frozen=True, extra="forbid"):
     corpora: list[str] = []
     predicted_by: Annotated[list[str], Mark.PATH] = []
@@ -162,6 +168,7 @@ class RunConfig(_Section, frozen=True):
     singleton_bias: Bias = None
     merge_bias: Bias = None
     merger: MergerConfig = MergerConfig()
+    pruning: PruningConfig = PruningConfig()
     calibrate: Annotated[StrictBool | None, Mark.LATER, Below("", default=False)] = None
     english_rules: Annotated[StrictBool | None, Mark.LATER] = None
     label: Incidental = None

@@ -11,6 +11,12 @@ from spanlink.settings import DropoutRate, Mark
 Read = Literal["tags", "trees", "mentions", "genders", "empty"]
 Probe = dict[str, list[int]]  # some strings, and the ids that a tokenizer gave them in training
 
+# The linear layers around the attention heads and the neurons of BERT and RoBERTa.
+_BEFORE_HEADS = [f"encoder.layer.{{}}.attention.self.{role}" for role in ("query", "key", "value")]
+AFTER_HEADS = "encoder.layer.{}.attention.output.dense"
+_BEFORE_NEURONS = "encoder.layer.{}.intermediate.dense"
+AFTER_NEURONS = "encoder.layer.{}.output.dense"
+
 
 @dataclass(frozen=True, kw_only=True, config={"extra": "forbid"})
 class EncoderSettings:
@@ -37,11 +43,32 @@ class _Spec(BaseModel, frozen=True, extra="forbid"):
     pass
 
 
+class KeptUnits(_Spec, frozen=True):
+    """The attention heads and feed-forward neurons that each layer of a pruned encoder keeps."""
+
+    head_size: PositiveInt
+    heads: list[list[NonNegativeInt]]
+    neurons: list[list[NonNegativeInt]]
+
+    def slices(self) -> dict[str, tuple[int, list[int]]]:
+        """For each of the transformer's weights that shrinks, an axis and what it keeps of that."""
+        slices: dict[str, tuple[int, list[int]]] = {}
+        for layer, (heads, neurons) in enumerate(zip(self.heads, self.neurons, strict=True)):
+            of_heads = [self.head_size * head + n for head in heads for n in range(self.head_size)]
+            outputs = dict.fromkeys(_BEFORE_HEADS, of_heads) | {_BEFORE_NEURONS: neurons}
+            for path, kept in outputs.items():
+                slices |= {f"{path.format(layer)}.{part}": (0, kept) for part in ("weight", "bias")}
+            for path, kept in ((AFTER_HEADS, of_heads), (AFTER_NEURONS, neurons)):
+                slices[f"{path.format(layer)}.weight"] = (1, kept)
+        return slices
+
+
 class EncoderSpec(_Spec, frozen=True):
     settings: EncoderSettings
     probe: Probe = {}  # the LSTM has no tokenizer
     fingerprint: str | None = None  # of the pretrained weights that a compact folder builds on
     revision: str | None = None  # their commit on the hub
+    kept: KeptUnits | None = None  # None: it is not pruned
     base: None = Field(default=None, exclude=True)  # older folders spell out that they have none
 
 

@@ -11,23 +11,27 @@ from spanlink.encoders.static import StaticVectors
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError
 from spanlink.store.config import EncoderConfig, RunConfig
-from spanlink.store.spec import EncoderSettings
+from spanlink.store.spec import EncoderSettings, KeptUnits
 
 logger = logging.getLogger(__name__)
 
 
-def encoder_for(config: RunConfig, revision: str | None = None) -> Encoder:
+def encoder_for(
+    config: RunConfig, revision: str | None = None, kept: KeptUnits | None = None
+) -> Encoder:
     """The encoder that the config names. `revision` pins a transformer to a commit on the hub."""
     if config.encoder.lstm_layers:
         return RecurrentEncoder(vectors_for(config, "encoder"), config.encoder.as_stored(None))
-    return transformer_for(config, revision)
+    return transformer_for(config, revision, kept)
 
 
-def transformer_for(config: RunConfig, revision: str | None = None) -> TransformerEncoder:
+def transformer_for(
+    config: RunConfig, revision: str | None = None, kept: KeptUnits | None = None
+) -> TransformerEncoder:
     if config.encoder.lstm_layers:
         raise SpanlinkError(f"model={config.model.name} needs a transformer, not an LSTM")
     settings = config.encoder.as_stored(casing_for(config.encoder, revision))
-    encoder = TransformerEncoder.from_pretrained(settings, revision)
+    encoder = TransformerEncoder.from_pretrained(settings, revision, kept)
     add_lora(encoder.transformer, config.encoder.lora)
     return encoder
 

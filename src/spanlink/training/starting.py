@@ -4,11 +4,12 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import torch
 from torch import Tensor
 
+from spanlink.document import Document
 from spanlink.encoders.lora import add_lora, name_without_lora
 from spanlink.encoders.pretrained import is_at_hand
 from spanlink.encoders.transformer import TransformerEncoder
@@ -20,7 +21,9 @@ from spanlink.models.storage import without_weights
 from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import earlier_model, earlier_seen, require_no_upgrade, spec_of
 from spanlink.store.model_folders import WHOLE, open_model_folder, write_spec
+from spanlink.store.spec import KeptUnits
 from spanlink.training.encoders import encoder_for
+from spanlink.training.pruning import choose_units, make_up_for_pruning, samples_of
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +33,9 @@ class Blueprint(TypedDict):
 
     revision: str | None  # the pretrained encoder's commit on the hub
     files: dict[str, bytes]  # of a parent's folder, but for its weights: its spec and its tokenizer
-    inherited: list[str]  # the frozen weights that are a parent's own, and so are stored
+    inherited: list[str]  # the frozen weights that are not the pretrained ones, and so are stored
     teachers: list[str]  # a hash of each teacher
+    kept: NotRequired[dict[str, Any]]  # the `KeptUnits`, if the run has pruned its encoder
 
 
 class Start:
@@ -40,9 +44,11 @@ class Start:
     def __init__(self, config: RunConfig, network: str, genres: Sequence[str]) -> None:
         self._config, self._network, self._genres = config, network, genres
 
-    def anew(self) -> tuple[ClusteringModel, Blueprint]:
+    def anew(self, train: Sequence[Document] = ()) -> tuple[ClusteringModel, Blueprint]:
         """The model with which a run begins, and its blueprint. Only this reads a parent."""
         config = self._config
+        if config.pruning.by:
+            return self._pruned(samples_of(train))
         if source := config.init_from:
             model = load_in_torch(source)
             if not isinstance(model, ClusteringModel) or model.network_name != self._network:
@@ -57,7 +63,8 @@ class Start:
     def from_blueprint(self, blueprint: Blueprint) -> ClusteringModel:
         """The model with the pretrained weights in place. The checkpoint has all others."""
         if not blueprint["files"]:
-            return self._from_config(blueprint["revision"])
+            kept = KeptUnits.model_validate(blueprint["kept"]) if "kept" in blueprint else None
+            return self._from_config(blueprint["revision"], kept)
         with TemporaryDirectory() as name:
             for file, content in blueprint["files"].items():
                 if not (path := Path(name, file).resolve()).is_relative_to(Path(name).resolve()):
@@ -85,10 +92,22 @@ class Start:
         model.seen = earlier_seen()
         return model, blueprint
 
-    def _from_config(self, revision: str | None) -> ClusteringModel:
+    def _pruned(self, samples: Sequence[Document]) -> tuple[ClusteringModel, Blueprint]:
+        model = self._from_config(None, kept := choose_units(self._config, samples))
+        assert isinstance(model.encoder, TransformerEncoder)
+        before = {name: weight.clone() for name, weight in _frozen(model).items()}
+        make_up_for_pruning(model.encoder, samples)
+        changed = [
+            name for name, weight in _frozen(model).items() if not weight.equal(before[name])
+        ]
+        blueprint = _blueprint(model, inherited=changed)
+        blueprint["kept"] = kept.model_dump()
+        return model, blueprint
+
+    def _from_config(self, revision: str | None, kept: KeptUnits | None = None) -> ClusteringModel:
         reader = self._config.model.reader
         return ClusteringModel(
-            encoder_for(self._config, revision),
+            encoder_for(self._config, revision, kept),
             network=self._network,
             settings=self._config.model.network,
             genres=self._genres,
@@ -163,5 +182,5 @@ def _pretrained_of(model: ClusteringModel) -> dict[str, Tensor]:
     assert isinstance(encoder, TransformerEncoder)
     with torch.random.fork_rng(devices=[]):
         return pretrained_weights(
-            TransformerEncoder.from_pretrained(encoder.settings, encoder.revision)
+            TransformerEncoder.from_pretrained(encoder.settings, encoder.revision, encoder.kept)
         )

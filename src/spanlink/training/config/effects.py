@@ -45,6 +45,7 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
         raise SpanlinkError("weights_from is for clustering models without init_from")
     if (config.model.get("reads") or config.merger.corpora) and config.model.task != "clusters":
         raise SpanlinkError("model.reads and merger are for clustering models")
+    _check_pruning(config)
     if not config.model.get("reads") and any(matches(key, ["model.reading"]) for key in given):
         logger.warning("model.reading has no effect without model.reads")
     if config.init_from:
@@ -64,6 +65,15 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
                 kind = "the LSTM" if is_lstm else "a transformer"
                 logger.warning("%s has no effect on %s, and is left out", key, kind)
             OmegaConf.update(config, key, default)
+
+
+def _check_pruning(config: DictConfig) -> None:
+    by, heads, neurons = (config.pruning[key] for key in ("by", "heads", "neurons"))
+    if bool(by) != (heads != 1 or neurons != 1):
+        raise SpanlinkError("pruning needs pruning.by, and pruning.heads or .neurons below 1")
+    has_parent = config.init_from or config.get("weights_from")
+    if by and (has_parent or config.model.task != "clusters" or config.encoder.get("lstm_layers")):
+        raise SpanlinkError("pruning is for a new clustering model on a pretrained transformer")
 
 
 def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:

@@ -62,19 +62,20 @@ class ClusteringModule(SystemModule):
         stage: str | None = None,
         blueprint: Blueprint | None = None,
         is_new: bool = False,
+        train: Sequence[Document] = (),
     ) -> None:
         """`genres` are the training corpus's. `singletons` says whether to predict any.
 
         `reading` describes the heads of `model.reads`, unless a parent brings its own.
-        Only a module that `is_new` reads its parent and its teacher. Any other is built for a
-        checkpoint, from its `blueprint` if it has one.
+        Only a module that `is_new` reads its parent, its teacher and, to prune, `train`. Any other
+        is built for a checkpoint, from its `blueprint` if it has one.
         """
         run = RunConfig.of(config)
         start = Start(run, run.model.linker or self.network_name, genres)
         if blueprint:
             model = start.from_blueprint(blueprint)
         else:
-            model, blueprint = start.anew() if is_new else start.for_format_1()
+            model, blueprint = start.anew(train) if is_new else start.for_format_1()
             blueprint["teachers"] = hashes_of_teachers(run) if is_new else earlier_teachers(run)
         starts_whole = bool(run.init_from) and bool(model.reading or not reading)
         if reading and not model.reading:
@@ -82,7 +83,7 @@ class ClusteringModule(SystemModule):
         model.singletons = singletons
         model.decoding = configured_decoding(model, run)
         super().__init__(model, run, stage)
-        self.save_hyperparameters(ignore=["blueprint", "is_new"])  # which a logger would show
+        self.save_hyperparameters(ignore=["blueprint", "is_new", "train"])  # or loggers show them
         self._blueprint, self.starts_whole = blueprint, starts_whole
         self._left_out -= {f"model.{name}" for name in blueprint["inherited"]}
         # These serve training alone, so they are no part of the model.
@@ -126,6 +127,7 @@ class ClusteringModule(SystemModule):
             reading=reading_spec(config.model, train).model_dump() if config.model.reads else None,
             blueprint=stored.get("blueprint"),
             is_new=checkpoint is None,
+            train=train,
         )
 
     def on_save_checkpoint(self, checkpoint: Checkpoint) -> None:
