@@ -1,4 +1,8 @@
-"""Time the bundled models and fastcoref on the same raw texts, each in a process of its own."""
+"""Time the bundled models and fastcoref on the same raw texts, each in a process of its own.
+
+The systems take many short turns, so that a drift in the machine's speed falls on all alike. A
+ratio is the median of the turns' ratios.
+"""
 
 import argparse
 import json
@@ -7,8 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from spanlink.corpora import load_split
 from spanlink.corpora.download import data_folder
@@ -19,44 +25,121 @@ from bundled_tables import MODELS
 from texts import as_written
 
 WORKER = Path(__file__).with_name("speed_worker.py")
-TIMED = ("snippets", "documents")
-# These show how time and memory grow. fastcoref would score all pairs of a book's spans at once.
-GROWING = ("snippets", "ten times the snippets", "tenth of the book", "book")
 SENTENCE = "Lena lost her map, so Omar lent her his."
+TEXTS_A_TURN = {"snippets": 20, "documents": 6}
+N_STARTS, N_SENTENCES = 3, 20
+
+
+class System(NamedTuple):
+    python: str
+    model: str
+    source: Path | None = None  # the src folder of another checkout
+
+
+class Worker(ExitStack):
+    """A process that has loaded a system, and times it on the texts that it is given."""
+
+    def __init__(self, system, *, on_one_core=False):
+        super().__init__()
+        self._system, self._errors = system, self.enter_context(tempfile.TemporaryFile("w+"))  # noqa: SIM115
+        environment = os.environ | ({"PYTHONPATH": str(system.source)} if system.source else {})
+        pin = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if on_one_core else []
+        began = time.perf_counter()
+        self._process = self.enter_context(
+            subprocess.Popen(
+                [*pin, system.python, WORKER, system.model],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+                text=True,
+                env=environment,
+            )
+        )
+        self.time([SENTENCE])
+        self.start_up_seconds = time.perf_counter() - began
+        self.time([SENTENCE] * 4)  # several texts at once take another path
+
+    def time(self, texts):
+        print(json.dumps(texts), file=self._process.stdin, flush=True)
+        if not (answer := self._process.stdout.readline()):
+            self._errors.seek(0)
+            sys.exit(f"{self._system.model} failed:\n{self._errors.read()}")
+        return {"words": sum(len(text.split()) for text in texts), **json.loads(answer)}
 
 
 def workloads():
-    """The book is left out where the data folder lacks it."""
-    snippets = [row.text for row in load_split("gap", "dev")]
-    texts = {
-        "snippets": snippets[:45],
-        "ten times the snippets": snippets[:450],
+    return {
+        "snippets": [row.text for row in load_split("gap", "dev")],
         "documents": [as_written(document).text for document in load_split("ontogum", "dev")],
     }
-    if (path := data_folder() / "books" / "persuasion.txt").exists():
-        book = path.read_text("utf-8")
-        texts |= {"tenth of the book": [book[: len(book) // 10]], "book": [book]}
-    return texts
 
 
-def measure(python, system, source, texts):
-    """In a new process. A `source` is the src folder of another checkout."""
-    environment = os.environ | ({"PYTHONPATH": str(source)} if source else {})
-    request = json.dumps({"system": system, "sentence": SENTENCE, "workloads": texts})
-    began = time.time()
-    done = subprocess.run(
-        [python, WORKER], input=request, capture_output=True, text=True, env=environment
+def start_up_seconds(system):
+    seconds = []
+    for _ in range(1 + N_STARTS):  # the first start downloads, unpacks and builds
+        with Worker(system) as worker:
+            seconds.append(worker.start_up_seconds)
+    return median(seconds[1:])
+
+
+def take_turns(workers, batches):
+    """Each system's timing of each batch. A different one goes first each time."""
+    names, timings = list(workers), {name: [] for name in workers}
+    for turn, texts in enumerate(batches):
+        for name in names[turn % len(names) :] + names[: turn % len(names)]:
+            timings[name].append(workers[name].time(texts))
+    return timings
+
+
+def batches_of(texts, size, n_turns):
+    return [[texts[(turn * size + n) % len(texts)] for n in range(size)] for turn in range(n_turns)]
+
+
+def speed_of(timings):
+    return median(timing["words"] / timing["seconds"] for timing in timings)
+
+
+def lead_of(ours, theirs):
+    return median(
+        other["seconds"] / own["seconds"] for own, other in zip(ours, theirs, strict=True)
     )
-    if done.returncode:
-        sys.exit(f"{system} failed:\n{done.stderr}")
-    figures = json.loads(done.stdout.splitlines()[-1])
-    return {"start_up_seconds": figures.pop("ready_at") - began, **figures}
 
 
-def medians(passes):
-    if isinstance(passes[0], dict):
-        return {key: medians([figures[key] for figures in passes]) for key in passes[0]}
-    return median(passes)
+def compared(systems, texts, n_turns):
+    """Each system's figures, and the timings of all turns."""
+    figures = {name: {"start_up_seconds": start_up_seconds(s)} for name, s in systems.items()}
+    batches = {"sentence": [[SENTENCE]] * N_SENTENCES}
+    batches |= {name: batches_of(texts[name], size, n_turns) for name, size in TEXTS_A_TURN.items()}
+    with ExitStack() as stack:
+        workers = {name: stack.enter_context(Worker(system)) for name, system in systems.items()}
+        turns = {workload: take_turns(workers, own) for workload, own in batches.items()}
+    for name, system in systems.items():
+        figures[name]["latency_seconds"] = median(t["seconds"] for t in turns["sentence"][name])
+        figures[name]["peak_gib"] = turns["documents"][name][-1]["peak_gib_so_far"]
+        rivals = [
+            n for n in systems if n != name and systems[n].model in ("fastcoref", system.model)
+        ]
+        for workload in TEXTS_A_TURN:
+            timings = turns[workload]
+            figures[name][workload] = {
+                "words_per_second": speed_of(timings[name]),
+                "against": {rival: lead_of(timings[name], timings[rival]) for rival in rivals},
+            }
+    return figures, turns
+
+
+def at_length(system, snippets, book, n_turns):
+    """How time and memory grow with the text, and what all cores gain over one on a book.
+
+    fastcoref has no such figures, since it would score all pairs of a book's spans at once.
+    """
+    texts = {"snippets": snippets[:45], "ten times the snippets": snippets[:450]}
+    texts["tenth of the book"] = [book[: len(book) // 10]]
+    with Worker(system) as on_all, Worker(system, on_one_core=True) as on_one:
+        figures = {name: on_all.time(own) for name, own in texts.items()}
+        turns = take_turns({"all": on_all, "one": on_one}, [[book]] * n_turns)
+    lead = lead_of(turns["all"], turns["one"])
+    return figures | {"book": turns["all"][0], "against_one_core": lead, "book_turns": turns}
 
 
 def command_seconds():
@@ -76,49 +159,40 @@ def run_once(arguments):
     return time.perf_counter() - began
 
 
+def systems_of(arguments):
+    systems = {"fastcoref": System(arguments.peer_python, "fastcoref")}
+    systems |= {model: System(sys.executable, model) for model in arguments.models}
+    if earlier := arguments.earlier:
+        command = ["git", "-C", earlier, "rev-parse", "--short", "HEAD"]
+        commit, source = subprocess.check_output(command, text=True).strip(), earlier / "src"
+        had = (m for m in arguments.models if (source / "spanlink/bundled" / m).exists())
+        systems |= {f"{m} at {commit}": System(sys.executable, m, source) for m in had}
+    return systems
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer_python", help="the Python of an environment that has fastcoref")
     parser.add_argument("--models", nargs="+", default=MODELS)
-    parser.add_argument("--passes", type=int, default=5)
+    parser.add_argument("--book-models", nargs="*", default=["default", "fast"])
+    parser.add_argument("--turns", type=int, default=10)
+    parser.add_argument("--book-turns", type=int, default=3)
     parser.add_argument("--earlier", type=Path, help="another checkout, whose models are timed too")
     parser.add_argument("--record", type=Path, help="write a JSON record here")
     arguments = parser.parse_args()
 
-    recorder, texts = Recorder(), workloads()
-    runs = {"fastcoref": (arguments.peer_python, "fastcoref", None)}
-    runs |= {model: (sys.executable, model, None) for model in arguments.models}
-    if earlier := arguments.earlier:
-        commit = subprocess.check_output(
-            ["git", "-C", earlier, "rev-parse", "--short", "HEAD"], text=True
-        ).strip()
-        source = earlier / "src"
-        had = [
-            model for model in arguments.models if (source / "spanlink/bundled" / model).exists()
-        ]
-        runs |= {f"{model} at {commit}": (sys.executable, model, source) for model in had}
-    for run in runs.values():
-        measure(*run, {})  # a first start downloads, unpacks and builds
-
-    # The systems take turns, so that a drift in the machine's speed falls on all alike.
-    timed = {name: texts[name] for name in TIMED}
-    passes = [
-        {name: measure(*run, timed) for name, run in runs.items()} for _ in range(arguments.passes)
-    ]
-    growing = {name: texts[name] for name in GROWING if name in texts}
-    metrics = {
-        "systems": medians(passes),
-        "growth": {model: measure(*runs[model], growing) for model in arguments.models},
-        "command_seconds": command_seconds(),
-    }
+    recorder, texts, growth = Recorder(), workloads(), {}
+    figures, turns = compared(systems_of(arguments), texts, arguments.turns)
+    if (path := data_folder() / "books" / "persuasion.txt").exists():
+        for model in arguments.book_models:
+            system, book = System(sys.executable, model), path.read_text("utf-8")
+            growth[model] = at_length(system, texts["snippets"], book, arguments.book_turns)
+    metrics = {"systems": figures, "growth": growth, "command_seconds": command_seconds()}
     print(json.dumps(metrics, indent=2))
     if arguments.record:
+        config = {"models": arguments.models}
         recorder.write(
-            arguments.record,
-            metrics=metrics,
-            config={"models": arguments.models},
-            models=arguments.models,
-            passes=passes,
+            arguments.record, metrics=metrics, config=config, models=arguments.models, turns=turns
         )
 
 

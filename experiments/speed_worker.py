@@ -1,8 +1,8 @@
-"""Time one system for speed.py. It reads a request on standard input and prints JSON."""
+"""Time one system for speed.py: each line of its input lists texts, and it answers with a line."""
 
 import json
+import os
 import resource
-import statistics
 import sys
 import time
 from pathlib import Path
@@ -54,17 +54,13 @@ def peak_gib():
 
 
 if __name__ == "__main__":
-    request = json.load(sys.stdin)
-    system, sentence = request["system"], [request["sentence"]]
-    resolve = load_fastcoref() if system == "fastcoref" else load_spanlink(system)
-    seconds_for(resolve, sentence)
-    figures = {"ready_at": time.time()}
-    figures["latency_seconds"] = statistics.median(
-        seconds_for(resolve, sentence) for _ in range(20)
-    )
-    seconds_for(resolve, sentence * 4)  # several texts at once take another path
-    for name, texts in request["workloads"].items():
-        n_words = sum(len(text.split()) for text in texts)
-        seconds = seconds_for(resolve, texts)
-        figures[name] = {"words": n_words, "seconds": seconds, "peak_gib_so_far": peak_gib()}
-    print(json.dumps(figures))
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libraries may print
+    resolve = load_fastcoref() if sys.argv[1] == "fastcoref" else load_spanlink(sys.argv[1])
+    for line in sys.stdin:
+        seconds = seconds_for(resolve, json.loads(line))
+        print(
+            json.dumps({"seconds": seconds, "peak_gib_so_far": peak_gib()}),
+            file=answers,
+            flush=True,
+        )
