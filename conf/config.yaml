@@ -29,6 +29,7 @@ mix: {} # more corpora in the scheme of `data`, such as {ontogum: {weight: 0.5}}
 link_bias: null # added to each link's score against the dummy's. A list: dev picks one after training
 singleton_bias: null # added to an unlinked span's mention score, which keeps it if above 0. Or a list
 merge_bias: null # added to the merger's scores in its first round. Or a list
+linker_share: null # of those scores, from 0 to 1, that is the linker's own. Or a list
 calibrate: null # fit the scores of mentions on dev, after training. null: if those of init_from were
 english_rules: null # decoding keeps apart what cannot be one, and reads dialogue. null: as init_from
 label: null # the system's name in reports. null: the model's

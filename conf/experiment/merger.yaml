@@ -10,8 +10,9 @@ for_task: clusters
 init_from: default
 english_rules: true
 calibrate: true
-link_bias: [-1, -0.5, 0, 0.5, 1]
-merge_bias: [-0.25, 0, 0.25, 0.5, 0.75, 1]
+link_bias: [-0.5, 0, 0.5]
+merge_bias: [0, 0.25, 0.5, 0.75]
+linker_share: [0, 0.3, 0.5]
 merger:
   corpora: [ontogum, litbank, novels]
   predicted_by: ["${init_from}", runs/halves/0, runs/halves/1]

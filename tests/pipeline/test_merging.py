@@ -107,6 +107,14 @@ def test_the_bias_moves_the_first_round_alone():
     assert entities_of("mill mill Ann Eve>2", doubtful, bias=2) == ["mill mill"]
 
 
+def test_the_linker_has_its_share_of_the_first_rounds_scores():
+    def doubtful(question):
+        return np.full(len(question.entities), -1.0)
+
+    assert entities_of("mill house>0", doubtful) == []
+    assert entities_of("mill house>0", doubtful, linker_share=0.5) == ["mill house"]
+
+
 def test_a_link_scores_the_mergers_probability():
     _, (entity,) = merged("mill mill", lambda question: np.log([3.0]))
     assert entity[Span(1, 2)].score == pytest.approx(0.75)

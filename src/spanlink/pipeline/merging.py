@@ -47,6 +47,7 @@ def merge_entities(
     *,
     ties: Sequence[tuple[Span, Span]] = (),
     bias: float = 0,
+    linker_share: float = 0,
 ) -> list[Choice]:
     """The choices, with the merger's links in place of those of names and noun phrases.
 
@@ -57,7 +58,14 @@ def merge_entities(
         answer: Scores each entity of a question against a new one, which scores 0.
         ties: Each takes the place of its first mention's link.
         bias: Added to the first round's scores. A mistake in the second would cost far more.
+        linker_share: How much of the first round's scores is the linker's own. A merger that has
+            learned from weaker linkers trusts this one too little.
     """
+
+    def first_answer(question: Question) -> Floats:
+        own = question.features[:, 0]
+        return (1 - linker_share) * answer(question) + linker_share * own + bias
+
     choices = without_self_address(document, choices, words)
     by_span = {span: Choice(span, CERTAIN, {}, 1) for span in chain(*ties)}
     by_span |= {choice.span: choice for choice in choices}
@@ -78,7 +86,7 @@ def merge_entities(
     evidence = _Evidence(document, likely, profiler)
     for is_second in (False, True):
         merging = _Round(evidence, is_second)
-        for first, options in merging.run(groups, answer, 0 if is_second else bias):
+        for first, options in merging.run(groups, answer if is_second else first_answer):
             by_span[first] = by_span[first]._replace(options=options, unlinked=0)
         entities = (entity for entity in merging.entities if len(entity.spans) > 1 or entity.name)
         groups = _ranked(entities, profiler.namesakes)
@@ -133,13 +141,13 @@ class _Round:
         self._totals: dict[Clue, int] = defaultdict(int)
 
     def run(
-        self, groups: Iterable[Profile], answer: Callable[[Question], Floats], bias: float
+        self, groups: Iterable[Profile], answer: Callable[[Question], Floats]
     ) -> Iterator[tuple[Span, dict[Span, float]]]:
         """Place each group in turn. Yields each mention that gets a link, and its options."""
         for group in groups:
             entity = group
             if question := self._question(group):
-                scores = [score + bias for score in answer(question).tolist()]
+                scores = answer(question).tolist()
                 least = _CAUTION * math.log(len(group.spans)) if self._is_second else 0
                 if (best := max(scores)) > least:
                     entity = question.entities[scores.index(best)]

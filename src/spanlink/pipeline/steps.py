@@ -152,12 +152,13 @@ class Pipeline:
             return Beliefs(choose(whole[0].with_link_bias(link_bias)), whole[1])
 
         @cache
-        def decide_under(link: float, merge: float) -> _Decision:
-            return self.decoding_with(merge_bias=merge)._decide(document, beliefs_under(link))
+        def decide_under(decoding: Decoding) -> _Decision:
+            beliefs = beliefs_under(decoding.link_bias)
+            return replace(self, decoding=decoding)._decide(document, beliefs)
 
         found = []
         for decoding in decodings:
-            choices, constraints, _ = decide_under(decoding.link_bias, decoding.merge_bias)
+            choices, constraints, _ = decide_under(decoding.changed(singleton_bias=0))
             found.append(join(choices, decoding, singletons=singletons, constraints=constraints))
         return found
 
@@ -236,6 +237,7 @@ class Pipeline:
                 lambda question: merger(question.features),
                 ties=constraints.ties,
                 bias=self.decoding.merge_bias,
+                linker_share=self.decoding.linker_share,
             )
         if known:
             known.constrain(constraints, document, choices)

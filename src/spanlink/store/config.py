@@ -167,6 +167,7 @@ class RunConfig(_Section, frozen=True):
     link_bias: Bias = None
     singleton_bias: Bias = None
     merge_bias: Bias = None
+    linker_share: Bias = None
     merger: MergerConfig = MergerConfig()
     pruning: PruningConfig = PruningConfig()
     calibrate: Annotated[StrictBool | None, Mark.LATER, Below("", default=False)] = None

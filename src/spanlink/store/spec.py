@@ -128,6 +128,7 @@ class Decoding(_Spec, frozen=True):
     link_bias: FiniteFloat = 0
     singleton_bias: FiniteFloat = 0
     merge_bias: FiniteFloat = 0
+    linker_share: FiniteFloat = 0
     calibration: Calibration = Calibration()
     language: str = "en"
     english_rules: bool = False

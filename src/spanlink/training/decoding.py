@@ -13,7 +13,7 @@ from spanlink.store.config import RunConfig
 from spanlink.store.spec import Calibration, Decoding
 from spanlink.training.metrics import TaskMetric
 
-_BIASES = ("link_bias", "singleton_bias", "merge_bias")
+_BIASES = ("link_bias", "singleton_bias", "merge_bias", "linker_share")
 
 
 def configured_decoding(model: ClusteringModel, config: RunConfig) -> Decoding:

@@ -44,8 +44,9 @@ def check_merger(model: ClusteringModel, config: RunConfig) -> None:
         for key in ("predicted_by", "speakers"):
             if getattr(config.merger, key):
                 raise SpanlinkError(f"merger.{key} has no effect without merger.corpora")
-        if config.merge_bias and not model.merger:
-            raise SpanlinkError("merge_bias has no effect on a model without a merger")
+        for key in ("merge_bias", "linker_share"):
+            if getattr(config, key) and not model.merger:
+                raise SpanlinkError(f"{key} has no effect on a model without a merger")
         return
     if config.data.language != "en":
         raise SpanlinkError(
