@@ -54,6 +54,14 @@ def test_a_parent_that_has_changed_changes_no_checkpoint(spanlink, student):
     torch.testing.assert_close(weights_of("exported"), weights_of("run"), atol=0, rtol=0)
 
 
+def test_the_same_command_resumes_once_the_parent_has_another_shape(spanlink, student):
+    assert spanlink("train", *student, "init_from=parent").status == 0
+    spec = Path("parent/model.json")
+    spec.write_text(spec.read_text().replace('"trained_layers": 1', '"trained_layers": 2'))
+    assert "resuming from" in spanlink("train", *student, "init_from=parent").err
+    assert "keeps its own, 2" in spanlink("train", *student, "init_from=parent", "run_dir=new").err
+
+
 def test_a_parent_whose_encoder_is_gone_is_stored_whole(spanlink, quick, encoders):
     shutil.copytree(encoders["bert"], "encoder")
     assert spanlink("train", *quick, "encoder.name=encoder", "run_dir=parent").status == 0

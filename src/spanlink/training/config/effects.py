@@ -12,7 +12,7 @@ from spanlink.errors import SpanlinkError
 from spanlink.settings import Config, Mark, flatten
 from spanlink.store.identity import differences, lasting_settings
 from spanlink.store.keys import implied_value, keys_with, matches
-from spanlink.store.model_folders import open_model_folder
+from spanlink.store.model_folders import open_model_folder, portable_name
 from spanlink.store.run_folders import read_configs
 from spanlink.store.spec import ClusteringSpec
 
@@ -98,15 +98,16 @@ def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:
 
 
 def _settings_of_parent(config: DictConfig) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Its encoder's and its network's. A run that has begun has them, so its parent may be gone."""
+    """Its encoder's and its network's.
+
+    A run that has begun has them, so its parent may be gone, or may have been replaced.
+    """
     source = str(config.init_from)
-    try:
-        spec = open_model_folder(source).spec
-    except SpanlinkError:
-        runs = read_configs(Path(config.run_dir).expanduser(), "**") if config.run_dir else {}
-        if not (begun := next((c for c in runs.values() if c.get("init_from") == source), None)):
-            raise
+    runs = read_configs(Path(config.run_dir).expanduser(), "**") if config.run_dir else {}
+    names = source, portable_name(source)
+    if begun := next((c for c in runs.values() if c.get("init_from") in names), None):
         return {k: v for k, v in begun["encoder"].items() if k != "lora"}, begun["model"]["network"]
+    spec = open_model_folder(source).spec
     if not isinstance(spec, ClusteringSpec):
         raise SpanlinkError(f"init_from={source} is no clustering model")
     return asdict(spec.encoder.settings), spec.settings
