@@ -10,7 +10,7 @@ for_task: clusters
 init_from: default
 english_rules: true
 calibrate: true
-link_bias: [-0.5, 0, 0.5]
+link_bias: 0 # dev cannot tell it from -0.5, which leaves pronouns of short texts unlinked
 merge_bias: [0, 0.25, 0.5, 0.75]
 linker_share: [0, 0.3, 0.5]
 merger:

@@ -7,6 +7,13 @@ from spanlink.document import Document, Span
 from spanlink.text import lexicon
 
 MAX_WORDS = 9  # of a short noun phrase
+# After these, "her flowers" may be two objects, and no tag is to be trusted.
+TAKE_TWO = lexicon.listed(
+    "give gives gave given giving tell tells told telling show shows showed shown offer offers "
+    "offered send sends sent bring brings brought teach teaches taught hand handed buy bought ask "
+    "asks asked pay paid owe owed promise promised deny denied wish wished grant granted cost lend "
+    "lent award awarded earned"
+)
 QUOTATION_MARKS = frozenset('"“”‘')
 # These speak of no one in particular, or of a part that a second mention would lose.
 QUANTIFIERS = lexicon.listed(

@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from spanlink.document import Span
-from spanlink.english.grammar import Grammar
+from spanlink.english.grammar import TAKE_TWO, Grammar
 from spanlink.english.guessed_phrases import is_noun, is_plural, short_length
 from spanlink.english.names import gender_of_word
 from spanlink.text import lexicon
@@ -18,13 +18,10 @@ _ADVERBS = listed(
 _AFTER_OBJECT = (lexicon.FUNCTION_WORDS | _ADVERBS) - listed("two three four five many few will")
 _EITHER_AFTER = listed("back home will right more less much most very one being")
 _NOT_ADVERBS = listed("family reply belly ally assembly early daily elderly lovely only")
-# After these, "her flowers" may be two objects, and "her leave" a clause.
-_TAKE_TWO = listed(
-    "give gives gave given giving tell tells told telling show shows showed shown offer offers "
-    "offered send sends sent bring brings brought teach teaches taught hand handed buy bought ask "
-    "asks asked pay paid owe owed promise promised deny denied wish wished grant granted cost lend "
-    "lent award awarded earned make makes made making let lets letting help helps helped see sees "
-    "saw seen hear heard watch watched call calls called consider considered think thought found"
+# After these, "her leave" may be a clause.
+_TAKE_CLAUSES = listed(
+    "make makes made making let lets letting help helps helped see sees saw seen hear heard watch "
+    "watched call calls called consider considered think thought found"
 )
 _ANY_NUMBER = listed("will would can could should may might must shall had did")
 _LARGE_NUMBERS = listed("dozen hundred thousand million billion")
@@ -119,4 +116,4 @@ def _her_owns(before: str, following: str, after_that: str) -> bool | None:
         return False
     if following.endswith("ly") and following not in _NOT_ADVERBS:
         return None if after_that.isalpha() and after_that not in _AFTER_OBJECT else False
-    return None if before in _TAKE_TWO and following != "own" else True
+    return None if before in TAKE_TWO | _TAKE_CLAUSES and following != "own" else True

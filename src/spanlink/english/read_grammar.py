@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from spanlink.document import Analysis, Document, Span
-from spanlink.english.grammar import MAX_WORDS, QUANTIFIERS, Grammar
+from spanlink.english.grammar import MAX_WORDS, QUANTIFIERS, TAKE_TWO, Grammar
 from spanlink.text import lexicon
 
 _LEFT_OUT = lexicon.listed("acl advcl appos parataxis ccomp xcomp nsubj cop mark vocative list")
@@ -87,7 +87,11 @@ class ReadGrammar(Grammar):
 
     def is_owner(self, pronoun: int) -> bool | None:
         word = self.words[pronoun].lower()
-        return self._tags[pronoun] == "PRP$" if word == "her" else word in lexicon.POSSESSIVES
+        if word != "her":
+            return word in lexicon.POSSESSIVES
+        if self._tags[pronoun] != "PRP$":
+            return False
+        return None if pronoun and self.words[pronoun - 1].lower() in TAKE_TWO else True
 
     def verb_shows_number(self, pronoun: int) -> bool:
         """The verbs of a whole sentence count, since one subject may have several."""

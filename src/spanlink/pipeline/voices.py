@@ -26,15 +26,16 @@ def without_self_address(
 
     persons = {choice.span: own for choice in choices if (own := person(choice.span))}
 
-    def are_opposed(one: Span, other: Span) -> bool:
-        return (
-            persons[one] + persons.get(other, 0) == 3 and voices[one.start] == voices[other.start]
-        )
-
     def mended(choice: Choice) -> Choice:
-        options = {s: p for s, p in choice.options.items() if not are_opposed(choice.span, s)}
-        lost = sum(choice.options.values()) - sum(options.values())
-        return choice._replace(options=options, unlinked=choice.unlinked + lost)
+        span, options = choice.span, dict(choice.options)
+        opposed = [other for other in options if persons[span] + persons.get(other, 0) == 3]
+        own = [other for other in opposed if voices[other.start] == voices[span.start]]
+        lost = sum(map(options.pop, own))
+        # The linker has mistaken one partner of a talk for the other.
+        if partner := next((other for other in opposed if other in options), None):
+            options[partner] += lost
+        ranked = dict(sorted(options.items(), key=lambda option: -option[1]))
+        return choice._replace(options=ranked, unlinked=choice.unlinked + (0 if partner else lost))
 
     return [mended(choice) if choice.span in persons else choice for choice in choices]
 
