@@ -79,22 +79,31 @@ def book():
     )
 
 
-def words_per_second(workload):
-    return workload["words"] / workload["seconds"]
+def speed_on_documents(system):
+    return record("speed")["metrics"]["systems"][system]["documents"]["words_per_second"]
 
 
 def speed():
-    systems = record("speed")["metrics"]["systems"]
-    peer = words_per_second(systems["fastcoref"]["documents"])
     rows = []
-    for name, found in systems.items():
-        speeds = [f"{words_per_second(found[key]):,.0f}" for key in ("snippets", "documents")]
+    for name, found in record("speed")["metrics"]["systems"].items():
+        speeds = [f"{found[key]['words_per_second']:,.0f}" for key in ("snippets", "documents")]
         costs = [f"{1000 * found['latency_seconds']:.0f}", found["start_up_seconds"]]
-        memory = f"{found['documents']['peak_gib_so_far']:.2f}"
-        ratio = f"{words_per_second(found['documents']) / peer:.1f}×"
-        rows.append([name, *speeds, ratio, *costs, memory])
+        ratio = f"{found['documents']['against'].get('fastcoref', 1):.1f}×"
+        rows.append([name, *speeds, ratio, *costs, f"{found['peak_gib']:.2f}"])
     header = ["System", "Snippets", "Documents", "Against fastcoref"]
     return markdown([*header, "Latency, ms", "Start-up, s", "Peak GiB"], rows)
+
+
+def leads():
+    metrics, rows = record("speed")["metrics"], []
+    for model in MODELS:
+        against = (metrics["systems"][model][key]["against"] for key in ("snippets", "documents"))
+        ratios = [lead for own in against for rival, lead in own.items() if rival != "fastcoref"]
+        if model in metrics["growth"]:
+            ratios.append(metrics["growth"][model]["against_one_core"])
+        rows.append([f"`{model}`", *(f"{ratio:.2f}×" for ratio in ratios), ""][:4])
+    header = ["Model", "Snippets, against 49e6108", "Documents, against 49e6108"]
+    return markdown([*header, "The book, two cores against one"], rows)
 
 
 def growth():
@@ -137,14 +146,22 @@ def server():
     return markdown(header, [[*speeds, found["server"]["faults"], ", ".join(memory)]])
 
 
-def default_model():
-    run = record("default_model")
-    found = run["metrics"]["ontogum"]["dev"]
-    read = [found["diagnostics"][f"reading/{name}"] for name in ("all_mentions", "typed_mentions")]
-    header = ["Recipe", "CoNLL F1", "All mentions", "With types", "Minutes"]
-    row = ["`default_model`", found["conll"], *read, round(run["wall_seconds"] / 60)]
-    return markdown(header, [row])
+def read():
+    found = scores_of("default", "gum", "int8")["diagnostics"]
+    names = ("tags", "relations", "all_mentions", "typed_mentions", "empty")
+    speakers = record("bundled/default-speakers")["metrics"]["litbank"]["test"]
+    header = ["Tags", "Relations", "All mentions", "With types", 'Empty "it"', "Speakers"]
+    return markdown(header, [[*(found[f"reading/{name}"] for name in names), speakers["right"]]])
 
 
-TABLES = (accuracy, dev, inputs, edits, reliability, winobias, book, speed, growth, commands)
-TABLES += (retrieval, server, default_model)
+def merger():
+    labels = {"training": "The English rules", "merger-training": "The merger and the speaker head"}
+    rows = [
+        [label, record(f"bundled/default-{name}")["metrics"]["ontogum"]["dev"]["conll"]]
+        for name, label in labels.items()
+    ]
+    return markdown(["`default`'s linker, with", "CoNLL F1"], rows)
+
+
+TABLES = (accuracy, dev, inputs, edits, reliability, winobias, book, speed, leads, growth, commands)
+TABLES += (retrieval, server, read, merger)

@@ -4,7 +4,7 @@ from spanlink.document import Span
 from spanlink.resolving.edits import MIN_SCORE
 from spanlink.text.lexicon import REPLACEABLE, mention_type
 
-MIN_SCORES = sorted({0, 0.5, 0.7, MIN_SCORE, 0.9, 0.95, 0.99})
+MIN_SCORES = sorted({0, 0.5, MIN_SCORE, 0.8, 0.9, 0.95, 0.99})
 
 
 def nearest_mention(key, span):

@@ -2,16 +2,14 @@
 
 from matplotlib.figure import Figure
 
-from bundled_tables import MODELS, scores_of, words_per_second
-from records import record
+from bundled_tables import MODELS, scores_of, speed_on_documents
 
 
 def points():
     """Each model's words a second on documents, and its F1 on OntoGUM test, both in int8."""
-    systems = record("speed")["metrics"]["systems"]
     return {
         model: (
-            round(words_per_second(systems[model]["documents"])),
+            round(speed_on_documents(model)),
             round(scores_of(model, "ontogum", "int8")["conll"], 1),
         )
         for model in MODELS
@@ -22,7 +20,7 @@ def draw(path):
     """The file's description holds the points, so that a test can tell whether it is current."""
     figure = Figure(figsize=(6, 3.4), layout="constrained")
     axes = figure.add_subplot(xlabel="Words a second", ylabel="CoNLL F1 on OntoGUM test")
-    peer = words_per_second(record("speed")["metrics"]["systems"]["fastcoref"]["documents"])
+    peer = speed_on_documents("fastcoref")
     axes.axvline(peer, color="grey", linestyle="--", label="fastcoref; F1 not measured")
     for model, point in points().items():
         axes.scatter(*point, label=model)

@@ -9,7 +9,7 @@ import speed_plot
 from records import markdown, record
 
 ROOT = Path(__file__).parents[1]
-DOCS = ("results", "models", "corpus", "reading", "chunks", "integrations")
+DOCS = ("results", "models", "corpus", "reading", "chunks", "integrations", "training")
 PAGES = (ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in DOCS))
 BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -139,6 +139,19 @@ def reading():
     return markdown(header, rows)
 
 
+def shapes():
+    labels = {
+        "heads": "Eight layers",
+        "shallow": "Four layers",
+        "pruned": "Eight layers, with half of their heads and neurons",
+    }
+    rows = []
+    for name, label in labels.items():
+        dev = record(f"reading/{name}")["metrics"]["ontogum"]["dev"]
+        rows.append([label, dev["conll"], dev["diagnostics"]["reading/typed_mentions"]])
+    return markdown(["Encoder", "CoNLL", "Mentions with types"], rows)
+
+
 def scaling():
     one, two = record("scaling-speed")["metrics"]["words_a_second"].values()
     peaks = record("scaling-memory")["metrics"]["peak_gib"]
@@ -178,6 +191,7 @@ TABLES = {
             candidates,
             heads,
             reading,
+            shapes,
             scaling,
             runs,
         ),

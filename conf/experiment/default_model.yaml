@@ -1,5 +1,6 @@
 # @package _global_
-# One run from roberta-base, on gold labels and a teacher's. docs/models.md says where its inputs come from.
+# `default`: one run from roberta-base, on gold labels and a teacher's.
+# docs/models.md says where its inputs come from.
 defaults:
   - override /data: ontogum
   - override /model: mba

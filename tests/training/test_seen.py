@@ -81,7 +81,8 @@ def test_a_zero_shot_split_must_be_unseen(spanlink, quick):
 def test_a_bundled_model_knows_its_corpora(spanlink, monkeypatch, model):
     monkeypatch.setenv("SPANLINK_DATA", str(DATA))
     assert f"{model} was trained on" in spanlink("evaluate", model, "litbank", "--fold", "3").err
-    assert open_model_folder(model).seen == bundled_training_documents()
+    books = hashes_of(load_split("novels", "train"))  # whose casts teach a merger
+    assert open_model_folder(model).seen - books == bundled_training_documents()
 
 
 @needs(DATA)

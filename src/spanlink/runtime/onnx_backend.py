@@ -19,11 +19,13 @@ from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.segmenter import Segmenter
 from spanlink.pipeline.segments import Integers, Segment
 from spanlink.pipeline.vocabulary import Vocabulary, check_probe
-from spanlink.runtime.sessions import open_session
+from spanlink.runtime.sessions import giving_memory_back, open_session
 from spanlink.settings import checking
 from spanlink.store import model_folders as names
 from spanlink.store.checksums import CHECKSUMS_FILE, verify_checksums
 from spanlink.store.spec import ClusteringSpec, GraphsSpec
+
+_MANY_WORDS = 2000  # to link more takes hundreds of megabytes
 
 
 def read_graphs_spec(folder: Path) -> GraphsSpec:
@@ -135,7 +137,8 @@ class OnnxBackend:
             numbers = np.unique(passage.spelling_ids, return_inverse=True)[1]
             inputs |= {"is_span": is_span, "spelling_numbers": numbers}
         read = {name: inputs[name] for name in self._input_names}
-        heads, tails, mention_scores, antecedents, scores = self._head.run(None, read)
+        options = giving_memory_back() if n_words > _MANY_WORDS else None
+        heads, tails, mention_scores, antecedents, scores = self._head.run(None, read, options)
         return ScoredSpans(
             spans=list(map(Span, heads.tolist(), (tails + 1).tolist())),
             mention_scores=mention_scores,

@@ -31,6 +31,13 @@ def largest_int8_step() -> int:
     return 127 if has_vnni() else 63
 
 
+def giving_memory_back() -> Any:
+    """Options for a run, after which the session frees what it would else keep for the next."""
+    options = onnxruntime.RunOptions()
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    return options
+
+
 def open_session(path: Path, threads: int, *, has_full_steps: bool = False) -> Any:
     """Open a graph in onnxruntime.
 
