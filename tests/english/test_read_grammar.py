@@ -70,7 +70,7 @@ def test_a_part_of_a_place_does_not_take_its_name():
 @pytest.mark.parametrize(("tag", "replacement"), [("PRP", "Rosa"), ("PRP$", "Rosa's")])
 def test_the_tag_tells_whether_her_owns(tag, replacement):
     grammar = f"NNP/1/nsubj VBD/1/root CC/4/cc PRP/4/nsubj VBD/1/conj {tag}/6/dep NNS/4/obj"
-    (edit,) = parsed("[1 Rosa] came and we gave [1 her] flowers.", grammar).edits
+    (edit,) = parsed("[1 Rosa] came and we made [1 her] flowers.", grammar).edits
     assert edit.text == replacement
 
 

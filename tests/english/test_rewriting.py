@@ -123,11 +123,16 @@ def test_a_surname_that_two_people_bear_replaces_no_pronoun():
     assert [edit.text for edit in result.edits] == ["Eva Berg"]
 
 
+def test_one_stray_full_name_does_not_name_a_frequent_entity():
+    (cluster,) = result_of("[1 Ida] sat. " * 30 + "[1 Ida Lund] left.").clusters
+    assert cluster.name == "Ida"
+
+
 def test_an_edit_is_as_sure_as_the_way_to_its_source():
     result = result_of("[1 Ann] came. [1 She] sat. [1 She] ate. [1 She] left.", probability=0.92)
     found = [(e.mention.start, e.source.text, e.score) for e in result.find_edits(min_score=0)]
     assert found == [(10, "Ann", 0.92), (19, "Ann", 0.8464), (28, "Ann", 0.7787)]
-    assert result.resolved_text == "Ann came. Ann sat. Ann ate. She left."
+    assert result.resolve(min_score=0.8) == "Ann came. Ann sat. Ann ate. She left."
     assert result.resolve(min_score=0.85) == "Ann came. Ann sat. She ate. She left."
     with pytest.raises(SpanlinkError, match="min_score"):
         result.resolve(min_score=90)
@@ -169,7 +174,8 @@ def test_the_score_is_that_of_the_source_even_if_its_name_is_spelled_out():
     result = result_of(
         "[1 Ida Lund] came. [1 Lund] sat. [1 Lund] ate. [1 She] left.", probability=0.85
     )
-    assert [(e.mention.text, e.text, e.source.text, e.score) for e in result.edits] == [
+    edits = result.find_edits(min_score=0.8)
+    assert [(e.mention.text, e.text, e.source.text, e.score) for e in edits] == [
         ("Lund", "Ida Lund", "Ida Lund", 0.85),
         ("She", "Ida Lund", "Lund", 0.85),
     ]

@@ -7,7 +7,7 @@ from spanlink.document import Span
 from spanlink.pipeline import clues
 from spanlink.pipeline.decoding import Choice, join
 from spanlink.pipeline.merging import merge_entities
-from spanlink.pipeline.namesakes import Namesakes
+from spanlink.pipeline.namesakes import Namesakes, are_rivals
 from spanlink.pipeline.reading import ScoredWords
 from spanlink.pipeline.rules import merger_constraints
 from spanlink.store.spec import Decoding, ReadingSpec
@@ -147,6 +147,13 @@ def test_a_shared_short_name_meets_its_first_bearer_first():
 
     merge_entities(text, [Choice(span, 1, {}, 1) for span in spans], read(text), answer)
     assert asked == [("tom", "hale"), ("tom", "lund")]
+
+
+def test_frequent_names_that_begin_alike_and_end_differently_are_rivals():
+    hale, lund, tom = ("tom", "hale"), ("tom", "lund"), ("tom",)
+    assert are_rivals({tom: 99, hale: 5}, {lund: 5})
+    assert not are_rivals({tom: 99, hale: 1}, {lund: 30})
+    assert not are_rivals({tom: 99, hale: 9}, {("mr", "hale"): 9})
 
 
 def test_one_rival_name_shows_among_many_short_ones():

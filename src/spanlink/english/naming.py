@@ -14,6 +14,7 @@ from spanlink.english.read_grammar import ReadGrammar, has_english_grammar
 from spanlink.text import lexicon
 
 _STRAY_SHARE = 0.05  # of the usual name's count. A rarer form may be another entity's
+_FEW = 2  # mentions. A name that holds all words of the usual one is stray only with so few
 
 
 @dataclass(frozen=True)
@@ -126,9 +127,9 @@ def _fullest(names: Mapping[str, Name], counts: Counter[str]) -> str:
 
     def is_form(text: str) -> bool:
         short, full = names[usual], names[text]
-        if short.words <= full.words or short.abbreviates(full):
-            return True
         is_stray = counts[text] < _STRAY_SHARE * counts[usual] and text != next(iter(names))
+        if short.words <= full.words or short.abbreviates(full):
+            return not is_stray or counts[text] > _FEW
         return {*short.parts} < {*full.parts} and not is_stray
 
     def fullness(text: str) -> tuple[int, bool]:

@@ -54,7 +54,14 @@ class ClueFinder:
         form = _VERB if tag[0] == "V" else _FORM_OF_TAG.get(tag, _OTHER)
         if span.end - span.start == 1 and word in lexicon.PRONOUNS and form != PROPER_NOUN:
             return _CLASS_OF.get(word, OTHER_PRONOUN)
-        return _LIST if head < self._conjuncts.get(head, 0) < span.end else form
+        return _LIST if self._conjunct_in(span, head) else form
+
+    def _conjunct_in(self, span: Span, head: int) -> int | None:
+        """The word that heads a mention's second member, if it has one."""
+        if head < (conjunct := self._conjuncts.get(head, 0)) < span.end:
+            return conjunct
+        # A tree often misses that of "Mr and Mrs Hale".
+        return span.end - 1 if head + 2 < span.end and self.tags[head + 1] == "CC" else None
 
     def name_in(self, span: Span, head: int) -> Span:
         """The run of proper nouns that holds a mention's head."""
@@ -71,8 +78,8 @@ class ClueFinder:
             is_spoken = len(GENDERS) <= form < OTHER_PRONOUN
             return [(SPEAKER, (form, speaker, self.quotations[head]))] if is_spoken else []
         spelled, tags, noun = self._spelled, self.tags, self._spelled[head]
-        if form == _LIST:
-            noun += f" {spelled[self._conjuncts[head]]}"
+        if conjunct := self._conjunct_in(span, head):
+            noun += f" {spelled[conjunct]}"
         clues: list[Clue] = [
             (PHRASE, tuple(spelled[n] for n in range(*span) if tags[n] not in ("DT", "POS"))),
             (HEAD, noun),

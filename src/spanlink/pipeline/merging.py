@@ -18,7 +18,7 @@ from spanlink.document import Document, Span
 from spanlink.pipeline.backend import Floats
 from spanlink.pipeline.clues import MODIFIER, N_CLUES, Clue
 from spanlink.pipeline.decoding import CERTAIN, Choice, best_links, components
-from spanlink.pipeline.namesakes import Namesakes
+from spanlink.pipeline.namesakes import Namesakes, are_rivals
 from spanlink.pipeline.profiles import Profile, Profiler
 from spanlink.pipeline.reading import ScoredWords
 from spanlink.pipeline.voices import without_self_address
@@ -185,7 +185,9 @@ class _Round:
         holders = (self._holders.get(clue) for clue in group.clues)
         sharing = (islice(reversed(held), _MAX_HOLDERS) for held in holders if held)
         entities = list(dict.fromkeys(chain(pulls, *sharing)))
-        if group.name and not self._is_second:
+        if group.name and self._is_second:
+            entities = [entity for entity in entities if not are_rivals(group.names, entity.names)]
+        elif group.name:
             entities = [
                 entity for entity in entities if not entity.names or group.name in entity.names
             ]

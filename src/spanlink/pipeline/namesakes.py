@@ -12,6 +12,7 @@ _N_RELATIONS = 6
 _SAME, _PART, _WHOLE, _SAME_START, _SAME_END, _OTHER = range(_N_RELATIONS)
 _N_FEATURES = 2 * _N_RELATIONS + 6
 _LARGEST_COUNT = 30  # all more frequent names look alike
+_OFTEN = 5  # mentions
 
 
 class Namesakes:
@@ -62,6 +63,15 @@ class Namesakes:
         if name not in self._fuller:
             self._fuller[name] = [full for full in self._with_word[name[-1]] if {*name} < {*full}]
         return self._fuller[name]
+
+
+def are_rivals(ours: Names, theirs: Names) -> bool:
+    """Whether two groups often have names that begin alike and end differently.
+
+    The labelled books hold too few such namesakes for a merger to learn how surely they differ.
+    """
+    usual = ([name for name in own if own[name] >= _OFTEN] for own in (ours, theirs))
+    return any(_relation(*pair) == _SAME_START for pair in product(*usual))
 
 
 def _relation(one: Name, other: Name) -> int:
