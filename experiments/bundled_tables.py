@@ -147,11 +147,11 @@ def server():
 
 
 def read():
-    found = scores_of("default", "gum", "int8")["diagnostics"]
+    found = scores_of("default", "gum", "int8")["reading"]
     names = ("tags", "relations", "all_mentions", "typed_mentions", "empty")
     speakers = record("bundled/default-speakers")["metrics"]["litbank"]["test"]
     header = ["Tags", "Relations", "All mentions", "With types", 'Empty "it"', "Speakers"]
-    return markdown(header, [[*(found[f"reading/{name}"] for name in names), speakers["right"]]])
+    return markdown(header, [[*map(found.get, names), speakers["right"]]])
 
 
 def merger():
