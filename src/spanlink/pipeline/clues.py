@@ -47,7 +47,7 @@ class ClueFinder:
         is_conjunct = np.array([name == "conj" for name in words.spec.relations])[words.relations]
         conjuncts = np.flatnonzero(is_conjunct)[::-1]
         pairs = zip(words.parents[conjuncts].tolist(), conjuncts.tolist(), strict=True)
-        self._conjuncts = dict(pairs)
+        self._conjuncts: dict[int, int] = dict(pairs)
 
     def form_of(self, span: Span, head: int) -> int:
         tag, word = self.tags[head], self._spelled[head]
