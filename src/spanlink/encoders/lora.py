@@ -32,6 +32,8 @@ def add_lora(transformer: PreTrainedModel, settings: LoraSettings) -> None:
         target_modules=trained,
     )
     inject_adapter_in_model(config, transformer, _ADAPTER)
+    for name in trained:  # or peft would undo autocast's work on each input
+        transformer.get_submodule(name).cast_input_dtype_enabled = False  # type: ignore[assignment]
 
 
 def name_without_lora(name: str) -> str:
