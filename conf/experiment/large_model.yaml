@@ -1,39 +1,33 @@
 # @package _global_
-# A model like `large`, from gold labels alone. It wants the lora extra.
+# `large`: the recipe of `default`, on twenty layers of roberta-large and with less of a teacher's text.
 defaults:
-  - override /data: ontogum
-  - override /model: mba
-  - override /small_head@model: mba
+  - default_model
   - override /encoder: roberta_large
-  - override /stages: cpu
+  - override /callbacks: plain_attention # int8 products would blur this encoder's gradients
   - _self_
 
-for_task: clusters
-link_bias: [-0.5, 0, 0.5, 1]
-calibrate: true
-english_rules: true
+link_bias: [0, 0.5] # below 0, the pronouns of short texts stay unlinked
+merge_bias: [0, 0.25, 0.5, 0.75]
+linker_share: [0.3, 0.5, 0.8]
+merger: {borrowed_from: default}
 encoder:
   segment_length: 512
   dropped_layers: 4
-  trained_layers: 4
+  trained_layers: 20
   dropout: 0.05
-  attention_dropout: 0
-  speaker_names: true
-  standardise: true
-  lora: {rank: 32}
 model:
-  network:
-    boundary_size: 192
-    hidden_size: 192
-    span_ratio: 0.3
-    content_scoring: true
-    min_spans: 16
-    features: [speaker, distance, sentence_distance, same_words, overlap] # raw text has no genre
+  reading: {hidden_size: 512}
+  network: {boundary_size: 192, hidden_size: 192, span_ratio: 0.3}
 stages:
-  warm_up: {random_crops: true, encoder_lr: 4.0e-4}
+  warm_up: {encoder_lr: 2.5e-4}
   joint:
-    epochs: 4
-    max_segments: null
-    encoder_lr: 4.0e-4
-    other_corpora: {gum: 0.5, litbank: 0.25, gap: 0.1}
-    swapped: {gender: 0.3, names: 0.3}
+    max_segments: 2
+    encoder_lr: 2.5e-4
+    other_corpora: {gap: 0.1}
+    swapped: {gender: 0.5, names: 0.5}
+    unlabelled_words: 50000
+  whole:
+    fraction: 0.5
+    encoder_lr: 1.5e-4
+    other_corpora: {litbank: 0.25}
+    swapped: {gender: 0.5, names: 0.5}

@@ -187,6 +187,19 @@ def test_a_merger_learns_is_kept_for_resuming_and_dev_picks_its_bias(
     torch.testing.assert_close(load_model("run").merger.state_dict(), weights)
 
 
+def test_a_borrowed_merger_is_the_lenders_and_counts_what_that_has_seen(with_merger, run, spanlink):
+    assert spanlink("train", *with_merger, "run_dir=lender").status == 0
+    lender = load_model("lender")
+    weights = {name: weight.clone() for name, weight in lender.merger.state_dict().items()}
+    overrides = [*with_merger, "merger.corpora=[]", "merge_bias=[-50,0]"]
+    refused = spanlink("train", *overrides, f"merger.borrowed_from={run}")
+    assert "has no merger" in refused.err
+
+    assert spanlink("train", *overrides, "merger.borrowed_from=lender").status == 0
+    torch.testing.assert_close(load_model("run").merger.state_dict(), weights)
+    assert load_model("run").seen == lender.seen > load_model(run).seen
+
+
 def test_a_folder_with_graphs_keeps_the_heads_and_the_merger(with_merger, spanlink):
     assert spanlink("train", *with_merger).status == 0
     assert spanlink("export", "run", "exported", "--compact", "--graphs").status == 0
@@ -284,6 +297,8 @@ def test_other_systems_read_too(on_story, model):
         (["merger.corpora=[sample]"], r"a merger needs model.reads=\[tags,trees,mentions,genders"),
         (["merger.predicted_by=[default]"], "no effect without merger.corpora"),
         (["merger.speakers=true"], "no effect without merger.corpora"),
+        (["merger.corpora=[sample]", "merger.borrowed_from=default"], "not both"),
+        (["merger.borrowed_from=default"], "a merger needs model.reads"),
         (["merge_bias=1"], "no effect on a model without a merger"),
         (["model.reads=[types]"], "model.reads.0: input should be 'tags'"),
     ],

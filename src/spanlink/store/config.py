@@ -131,6 +131,7 @@ class PruningConfig(_Section, frozen=True, extra="forbid"):
 class MergerConfig(_Section, frozen=True, extra="forbid"):
     corpora: list[str] = []
     predicted_by: Annotated[list[str], Mark.PATH] = []
+    borrowed_from: Annotated[str | None, Mark.PATH] = None
     speakers: StrictBool = False
     book_words: PositiveInt = 32000
     hidden_size: PositiveInt = 128

@@ -38,7 +38,7 @@ def _unread(config: Config) -> list[str]:
         unread.append("scoring.gap_rule")  # it serves `zero_shot` alone
     if not config["model"].get("reads"):
         unread += ["model.reads", "model.reading"]
-    if not config.get("merger", {}).get("corpora"):
+    if not any(map(config.get("merger", {}).get, ("corpora", "borrowed_from"))):
         unread.append("merger")
     if config.get("init_from"):
         unread += ["encoder", "model.network"]

@@ -11,6 +11,7 @@ import torch
 
 from spanlink.document import Document, Span
 from spanlink.errors import SpanlinkError
+from spanlink.export.loading import load_in_torch
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.weights import read_weights, write_weights
 from spanlink.networks.ranker import Ranker
@@ -39,15 +40,18 @@ _LARGEST_GROUP = 100  # mentions. A question weighs the root of its group's size
 
 
 def check_merger(model: ClusteringModel, config: RunConfig) -> None:
-    """Raise now for anything that would stop the merger's training after the stages."""
-    if not config.merger.corpora:
-        for key in ("predicted_by", "speakers"):
-            if getattr(config.merger, key):
-                raise SpanlinkError(f"merger.{key} has no effect without merger.corpora")
+    """Raise now for anything that would keep the model from getting its merger after the stages."""
+    corpora, lender = config.merger.corpora, config.merger.borrowed_from
+    for key in ("predicted_by", "speakers"):
+        if getattr(config.merger, key) and not corpora:
+            raise SpanlinkError(f"merger.{key} has no effect without merger.corpora")
+    if not (corpora or lender):
         for key in ("merge_bias", "linker_share"):
             if getattr(config, key) and not model.merger:
                 raise SpanlinkError(f"{key} has no effect on a model without a merger")
         return
+    if corpora and lender:
+        raise SpanlinkError("give merger.corpora or merger.borrowed_from, not both")
     if config.data.language != "en":
         raise SpanlinkError(
             f"a merger is for English, not for data.language={config.data.language}"
@@ -58,18 +62,34 @@ def check_merger(model: ClusteringModel, config: RunConfig) -> None:
         raise SpanlinkError("a merger needs the Penn Treebank's tags, such as NNP, in XPOS")
     if config.merger.speakers and "person" not in model.reading.spec.types:
         raise SpanlinkError("merger.speakers needs mentions of the type person")
-    for source in () if (config.folder / _FILE).exists() else config.merger.predicted_by:
+    if not (config.folder / _FILE).exists():  # or else the merger has been learned already
+        _check_other_models(config.merger, model.reading.spec)
+
+
+def _check_other_models(config: MergerConfig, own: ReadingSpec) -> None:
+    """Raise unless the models that predict for the merger, or lend it, read what this one does."""
+    key = "borrowed_from" if config.borrowed_from else "predicted_by"
+    for source in [config.borrowed_from] if config.borrowed_from else config.predicted_by:
         spec = open_model_folder(source).spec
+        if config.borrowed_from and not (isinstance(spec, ClusteringSpec) and spec.merger):
+            raise SpanlinkError(f"merger.{key}: {source} has no merger")
         heads = spec.reading if isinstance(spec, ClusteringSpec) else None
-        if not (heads and _reads_enough(heads) and heads.types == model.reading.spec.types):
+        if not (heads and _reads_enough(heads) and heads.types == own.types):
             raise SpanlinkError(
-                f"merger.predicted_by: {source} must read {', '.join(NEEDED_READS)}, "
+                f"merger.{key}: {source} must read {', '.join(NEEDED_READS)}, "
                 "with the same types as this model"
             )
 
 
 def _reads_enough(heads: ReadingSpec) -> bool:
     return set(heads.reads) >= set(NEEDED_READS)
+
+
+def borrow_merger(model: ClusteringModel, source: str) -> None:
+    """Give the model another's merger and speaker head."""
+    lender = load_in_torch(source).to(next(model.parameters()).device)
+    assert isinstance(lender, ClusteringModel)
+    model.merger, model.speaker_head = lender.merger, lender.speaker_head
 
 
 def add_merger(

@@ -20,6 +20,7 @@ from spanlink.scoring.tasks import task_of
 from spanlink.settings import Config
 from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import as_of, earlier_seen, is_earlier_model, require_no_upgrade
+from spanlink.store.model_folders import open_model_folder
 from spanlink.store.spec import Calibration, ReadingSpec
 from spanlink.training.checkpoint_format import Checkpoint
 from spanlink.training.data.examples import Example
@@ -28,7 +29,7 @@ from spanlink.training.data.module import CorefDataModule
 from spanlink.training.decoding import choose_biases, configured_decoding
 from spanlink.training.distillation import Teacher, earlier_teachers, hashes_of_teachers
 from spanlink.training.evaluation import Shares
-from spanlink.training.merging import add_merger, check_merger
+from spanlink.training.merging import add_merger, borrow_merger, check_merger
 from spanlink.training.modules.lessons import ALL_LINKS, losses_of
 from spanlink.training.modules.system import SystemModule
 from spanlink.training.starting import Blueprint, Start
@@ -80,6 +81,8 @@ class ClusteringModule(SystemModule):
         starts_whole = bool(run.init_from) and bool(model.reading or not reading)
         if reading and not model.reading:
             model.add_reading(ReadingSpec.model_validate(reading))
+        if is_new and run.merger.borrowed_from:
+            model.seen |= open_model_folder(run.merger.borrowed_from).seen
         model.singletons = singletons
         model.decoding = configured_decoding(model, run)
         super().__init__(model, run, stage)
@@ -177,7 +180,9 @@ class ClusteringModule(SystemModule):
     def calibrate(self, data: CorefDataModule) -> dict[str, Any]:
         self.eval()
         dev = data.documents["dev"]
-        if data.for_merger:
+        if lender := self.config.merger.borrowed_from:
+            borrow_merger(self.model, lender)
+        elif data.for_merger:
             add_merger(self.model, self.config, data.for_merger)
         found = choose_biases(self.model, self.config, dev)
         if self.config.calibrate or self.model.decoding.calibration != Calibration():
