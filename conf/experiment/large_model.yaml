@@ -3,7 +3,7 @@
 defaults:
   - default_model
   - override /encoder: roberta_large
-  - override /callbacks: plain_attention # int8 products would blur this encoder's gradients
+  - override /callbacks: [int8, plain_attention]
   - _self_
 
 link_bias: [0, 0.5] # below 0, the pronouns of short texts stay unlinked
@@ -23,7 +23,8 @@ stages:
   joint:
     max_segments: 2
     encoder_lr: 2.5e-4
-    other_corpora: {gap: 0.1}
+    other_corpora: {litbank: 0.4}
+    anonymised: {gap: 0.3}
     swapped: {gender: 0.5, names: 0.5}
     unlabelled_words: 50000
   whole:
