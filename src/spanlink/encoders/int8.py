@@ -22,9 +22,9 @@ class _Product:
         self._weight = weight
         self._packed: Tensor | None = None
 
-    def __call__(self, rows: Tensor) -> Tensor:
+    def __call__(self, rows: Tensor, dtype: torch.dtype) -> Tensor:
         if self._packed is None:
-            self._pack(rows)
+            self._pack(rows.float())
         levelled = rows * self._levels
         reach = torch.maximum(levelled.amax(1, keepdim=True), -levelled.amin(1, keepdim=True))
         steps = reach.clamp(min=1e-30) / _LARGEST_INPUT
@@ -32,9 +32,9 @@ class _Product:
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             *(rounded, 1.0, _ZERO),
             *(self._packed, self._scales, self._zeros, None),
-            *(1.0, 0, torch.float32, "none", [], ""),
+            *(1.0, 0, dtype, "none", [], ""),
         )
-        return product.mul_(steps)
+        return product.mul_(steps.to(dtype))
 
     def _pack(self, rows: Tensor) -> None:
         reach = nn.functional.normalize(rows, dim=1, eps=1e-30).abs().amax(dim=0)
@@ -55,24 +55,26 @@ class Int8Linear:
         self._centre: Tensor | None = None
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = _Int8Function.apply(inputs.flatten(0, -2).float(), self)  # type: ignore[no-untyped-call]
+        outputs: Tensor = _Int8Function.apply(inputs.flatten(0, -2), self)  # type: ignore[no-untyped-call]
         return outputs.view(*inputs.shape[:-1], outputs.size(1))
 
     def forward(self, rows: Tensor) -> Tensor:
         if self._centre is None:
-            self._centre = rows.mean(dim=0)
+            self._centre = rows.float().mean(dim=0)
             with torch.autocast("cpu", enabled=False):
                 self._of_centre = nn.functional.linear(self._centre, self._weight, self._bias)
-        outputs: Tensor = self._onward(rows - self._centre)
-        return outputs.add_(self._of_centre)
+        # Like the layer that it stands in for, it answers in autocast's precision.
+        dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else rows.dtype
+        outputs: Tensor = self._onward(rows - self._centre, dtype)
+        return outputs.add_(self._of_centre.to(dtype))
 
 
 class _Int8Function(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, layer: Int8Linear) -> Tensor:
-        context.layer = layer
+        context.layer, context.dtype = layer, rows.dtype
         return layer.forward(rows)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return context.layer.backward(gradients[0].float()), None
+        return context.layer.backward(gradients[0], context.dtype), None
