@@ -131,11 +131,10 @@ def retrieval():
         for size, parts in by_size.items():
             for part, label in (("tuning", "1–12"), ("others", "13–48")):
                 found = parts[part]
-                recalls = [found[form] for form in ("raw", "text", "index_text")]
+                recalls = [found[form] for form in ("raw", "raw_twice", "text", "index_text")]
                 rows.append([f"{search}, {size}", label, found["questions"], *recalls])
-    return markdown(
-        ["Search and chunks", "Articles", "Questions", "Raw", "`text`", "`index_text`"], rows
-    )
+    forms = ["Raw", "Raw, twice", "`text`", "`index_text`"]
+    return markdown(["Search and chunks", "Articles", "Questions", *forms], rows)
 
 
 def server():

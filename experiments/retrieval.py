@@ -77,8 +77,10 @@ def recalls(articles, results, max_words, search):
     """Recall at 1 of each form of the chunks, on the tuning articles and on the others."""
     chunks = [(n, chunk) for n, result in enumerate(results) for chunk in result.chunks(max_words)]
     questions = [(n, *asked) for n, (*_, own) in enumerate(articles) for asked in own]
+    raw = [results[n].text[chunk.start : chunk.end] for n, chunk in chunks]
     forms = {
-        "raw": [results[n].text[chunk.start : chunk.end] for n, chunk in chunks],
+        "raw": raw,
+        "raw_twice": [f"{text}\n{text}" for text in raw],  # index_text, but for what the model adds
         "text": [chunk.text for _, chunk in chunks],
         "index_text": [chunk.index_text for _, chunk in chunks],
     }

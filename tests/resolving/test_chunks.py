@@ -49,7 +49,15 @@ def test_a_chunk_names_each_entity_once_and_lists_the_named_ones():
 def test_the_index_text_adds_even_unsure_names_to_the_chunks_own_words():
     _, chunk, _ = result_of(STORY, probability=0.6).chunks(max_words=7)
     assert chunk.text == "She lost it. She wept."
-    assert chunk.index_text == "She lost it. She wept.\nAnn\na key"
+    assert chunk.index_text == "She lost it. She wept.\n" * 2 + "Ann\na key"
+
+
+def test_the_index_text_has_an_entitys_other_names_too():
+    result = result_of("[1 Mark Twain] wrote. [1 Samuel Clemens] sailed. [1 He] died.")
+    assert result.chunks(max_words=1)[2].index_text.splitlines()[2:] == [
+        "Mark Twain",
+        "Samuel Clemens",
+    ]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -64,7 +72,8 @@ def test_a_heading_opens_its_own_section_and_code_stays_with_the_one_before(line
 
 def test_a_later_chunk_of_a_section_is_indexed_with_its_headings():
     chunk = result_of(MANUAL).chunks(max_words=1)[2]
-    assert (chunk.text, chunk.index_text) == ("Then restart.", "Then restart.\nGuide\nUninstall")
+    assert chunk.text == "Then restart."
+    assert chunk.index_text == "Then restart.\n" * 2 + "Guide\nUninstall"
 
 
 def test_a_web_page_has_headings_too():
@@ -77,7 +86,7 @@ def test_a_web_page_has_headings_too():
 def test_a_chunk_has_the_speakers_of_its_turns():
     chunks = result_of("Ida: I wrote it. It is long.\nOmar: I read it.").chunks(max_words=6)
     assert [chunk.speakers for chunk in chunks] == [["Ida"], ["Ida"], ["Omar"]]
-    assert chunks[1].index_text == "It is long.\nIda"
+    assert chunks[1].index_text == "It is long.\n" * 2 + "Ida"
 
 
 def test_chunks_overlap_by_whole_sentences_and_never_across_a_heading():

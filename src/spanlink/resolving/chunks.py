@@ -52,7 +52,7 @@ class Chunker:
         clusters = list({id(c): c for c in map(self._entities.cluster_at, mentions) if c}.values())
         types = {cluster.name: cluster.type for cluster in clusters if cluster.is_named}
         headings, speakers = self._headings_over(part.words), self._speakers_in(part)
-        context = [*headings, *speakers, *(cluster.name for cluster in clusters)]
+        names = (name for cluster in clusters for name in (cluster.name, *cluster.aliases))
         return Chunk(
             *part.characters,
             text=self._entities.edited(edits, part.characters),
@@ -61,7 +61,9 @@ class Chunker:
             headings=headings,
             speakers=speakers,
             edits=edits,
-            index_text=_index_text(self._document.text[slice(*part.characters)], context),
+            index_text=_index_text(
+                self._document.text[slice(*part.characters)], [*headings, *speakers, *names]
+            ),
         )
 
     def _naming_edits(self, words: Span, is_wanted: Wanted) -> Iterator[Edit]:
@@ -101,8 +103,11 @@ class Chunker:
 
 
 def _index_text(text: str, phrases: Iterable[str]) -> str:
-    """A text, and then a line for each phrase that adds a word to search by."""
-    lines, known = [text], {*FUNCTION_WORDS, *_TERM.findall(text.casefold())}
+    """A text twice, and then a line for each phrase that adds a word to search by.
+
+    So a chunk that says a word ranks above one that only refers to it.
+    """
+    lines, known = [text, text], {*FUNCTION_WORDS, *_TERM.findall(text.casefold())}
     for phrase in phrases:
         if not known.issuperset(terms := _TERM.findall(phrase.casefold())):
             lines.append(phrase)

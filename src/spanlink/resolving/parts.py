@@ -65,4 +65,4 @@ class Chunk:
     headings: list[str]  # those that it stands under, the outermost first
     speakers: list[str]  # of its turns and quotations
     edits: list[Edit]  # those that `text` has. They count the characters of `result.text`
-    index_text: str  # for a search index: its own words, then its headings, speakers and entities
+    index_text: str  # for a search index: its words twice, then its headings, speakers and names
