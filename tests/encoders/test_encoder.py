@@ -54,6 +54,20 @@ def test_the_cache_changes_no_vector(encoders, tmp_path, family, dropped, traine
     assert entries(tmp_path)
 
 
+def test_a_segment_is_encoded_once_while_it_is_remembered(encoders):
+    encoder, calls = load(encoders["bert"], segment_length=16), []
+    segments = encoder.segment(document("Marit polished the lamp . " * 3 + "Then she lit it ."))
+    expected = encoder(segments)
+    encoder.transformer.register_forward_hook(lambda *_: calls.append(1))
+    with encoder.remembering():
+        encoder(segments[-1:])
+        torch.testing.assert_close(encoder(segments), expected)
+    n_different = len({tuple(segment.subword_ids) for segment in segments})
+    assert len(calls) == n_different > 1
+    encoder(segments[-1:])
+    assert len(calls) == n_different + 1
+
+
 def test_only_the_trained_layers_learn_and_drop_out(encoders, tmp_path):
     encoder = load(encoders["bert"], dropped_layers=1, trained_layers=1).train()
     encoder.cache_in(tmp_path)

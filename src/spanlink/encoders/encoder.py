@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Self
 
@@ -47,6 +48,10 @@ class Encoder(nn.Module, ABC):
     def reading_ahead(self, documents: Iterable[Document], max_words: int) -> Iterator[Document]:
         """Yield the same documents. Those of up to `max_words` may be encoded early, in batches."""
         return iter(documents)
+
+    def remembering(self) -> AbstractContextManager[None]:
+        """A block in which no weight changes, so that a segment need be encoded only once."""
+        return nullcontext()
 
     def cache_in(self, root: Path) -> None:
         """From now on, keep the output of any frozen layers under `root`."""

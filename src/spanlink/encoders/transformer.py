@@ -1,6 +1,7 @@
 """A pretrained transformer that gives each word one vector."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -87,6 +88,7 @@ class TransformerEncoder(Encoder):
         # For training. `conf/config.yaml` explains both, as `batching` and `checkpointing`.
         self.is_batched: bool | None = None
         self.is_checkpointed = False
+        self._remembered: dict[bytes, Tensor] | None = None
         self.train()
 
     @classmethod
@@ -158,6 +160,14 @@ class TransformerEncoder(Encoder):
             engine.prepare([_ids_of(segment) for d in short for segment in self.segment(d)])
             yield from batch
 
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        self._remembered = {}
+        try:
+            yield
+        finally:
+            self._remembered = None
+
     def train(self, mode: bool = True) -> Self:
         """Set the mode. Frozen layers never drop out, so that their output can be cached."""
         super().train(mode)
@@ -183,7 +193,7 @@ class TransformerEncoder(Encoder):
 
     def forward(self, segments: Sequence[Segment]) -> Tensor:
         """Encode the words of consecutive segments, [n_words, size]."""
-        states = self._subword_states(list(map(_ids_of, segments)))
+        states = self._recalled_states(segments)
         pooled = list(map(_POOLINGS[self.settings.pooling], states, segments))
         words: Tensor = self.standardiser(torch.cat(pooled))
         return words
@@ -196,6 +206,15 @@ class TransformerEncoder(Encoder):
         on_device = torch.empty(0, device=self.transformer.device)
         result: Tensor = checkpoint(lambda _: function(*arguments), on_device, use_reentrant=False)
         return result
+
+    def _recalled_states(self, segments: Sequence[Segment]) -> Sequence[Tensor]:
+        """The states of each segment's subwords. Only those that are not remembered are encoded."""
+        if (known := self._remembered) is None:
+            return self._subword_states(list(map(_ids_of, segments)))
+        keys = [segment.subword_ids.tobytes() for segment in segments]
+        new = {key: _ids_of(s) for key, s in zip(keys, segments, strict=True) if key not in known}
+        known.update(zip(new, self._subword_states(list(new.values())), strict=True))
+        return [known[key] for key in keys]
 
     def _subword_states(self, segments: Sequence[Tensor]) -> Sequence[Tensor]:
         if self.engine:

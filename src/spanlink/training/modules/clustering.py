@@ -184,21 +184,25 @@ class ClusteringModule(SystemModule):
             borrow_merger(self.model, lender)
         elif data.for_merger:
             add_merger(self.model, self.config, data.for_merger)
-        found = choose_biases(self.model, self.config, dev)
-        if self.config.calibrate or self.model.decoding.calibration != Calibration():
-            if task_of(dev).labels_entities:  # or most right links would count as wrong
-                calibration = fit_calibration(self.model.pipeline(), dev)
-                self.model.decoding = self.model.decoding.changed(calibration=calibration)
-            found["calibration"] = self.model.decoding.calibration.model_dump()
-        return found
+        with self.model.encoder.remembering():
+            return choose_biases(self.model, self.config, dev) | self._fit_calibration(dev)
 
     def alignments(self, documents: Sequence[Document]) -> dict[str, Any]:
         return inspect_alignments(self.model, documents)
 
+    def _fit_calibration(self, dev: Sequence[Document]) -> dict[str, Any]:
+        if not self.config.calibrate and self.model.decoding.calibration == Calibration():
+            return {}
+        if task_of(dev).labels_entities:  # or most right links would count as wrong
+            calibration = fit_calibration(self.model.pipeline(), dev)
+            self.model.decoding = self.model.decoding.changed(calibration=calibration)
+        return {"calibration": self.model.decoding.calibration.model_dump()}
+
     def _respond_to(self, key: Document, tallies: Counter[str]) -> Document:
         tallies["gold_mentions"] += len(set().union(*key.clusters))
-        tallies.update(count_aligned(self.model, key))
-        return self.model.pipeline().predict(key, lambda w: tallies.update(count_kept(key, w)))
+        with self.model.encoder.remembering():
+            tallies.update(count_aligned(self.model, key))
+            return self.model.pipeline().predict(key, lambda w: tallies.update(count_kept(key, w)))
 
 
 class MBAModule(ClusteringModule):
