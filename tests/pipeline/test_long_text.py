@@ -16,7 +16,7 @@ def entities_of(*windows):
     """Each window is like `Ann she>0 Bo`: every word is a mention, and >n links it to word n."""
     marked = [[word.partition(">") for word in window.split()] for window in windows]
     text = document(" ".join(word for window in marked for word, _, _ in window))
-    anchors, start = NameAnchors(text), 0
+    anchors, start, of_text = NameAnchors(text), 0, []
     for window in marked:
         spans = [Span(start + n, start + n + 1) for n in range(len(window))]
         links = [spans[int(target)] if target else None for _, _, target in window]
@@ -26,8 +26,9 @@ def entities_of(*windows):
         ]
         anchors.add_window(Span(start, start + len(window)), choices)
         start += len(window)
-    anchors.constrain(constraints := Constraints())
-    entities = join(anchors.choices, Decoding(), singletons=False, constraints=constraints)
+        of_text += choices
+    anchors.constrain(constraints := Constraints(), of_text)
+    entities = join(of_text, Decoding(), singletons=False, constraints=constraints)
     return [" ".join(map(text.phrase, entity)) for entity in entities]
 
 

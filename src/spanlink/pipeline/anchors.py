@@ -1,4 +1,4 @@
-"""Names as anchors for the entities of a long text.
+"""Names as anchors for the entities of a long text, for a model without a merger.
 
 Chained links alone would let one mistake fuse two people for the rest of a book. So a name always
 stands for one entity, and two names are joined only by a vote over all windows.
@@ -24,23 +24,12 @@ class NameAnchors:
     def __init__(self, document: Document) -> None:
         self._words = document.words
         self._common_words = {word for word in document.words if word.islower()}
-        self._choices: dict[Span, Choice] = {}
         self._windows_of: dict[Name, set[int]] = defaultdict(set)
         self._new_in: dict[Name, set[int]] = defaultdict(set)  # not just remembered
         self._together: dict[tuple[Name, Name], set[int]] = defaultdict(set)
 
-    @property
-    def choices(self) -> list[Choice]:
-        """The choices of all windows, each from the window in which its span was new."""
-        return sorted(self._choices.values(), key=lambda choice: choice.span)
-
     def add_window(self, new_words: Span, choices: Sequence[Choice]) -> None:
-        for choice in choices:
-            if choice.span.start >= new_words.start:
-                self._choices[choice.span] = choice
-            else:  # an earlier window may have pruned it
-                self._choices.setdefault(choice.span, Choice(choice.span, choice.mention_score))
-
+        """Count which names a window's links put together."""
         entity_of = components(best_links(choices).items())
         names_in = defaultdict(set)
         for span, score, *_ in choices:
@@ -53,11 +42,11 @@ class NameAnchors:
                 if any(new_words.start in self._new_in[name] for name in pair):
                     self._together[pair].add(new_words.start)
 
-    def constrain(self, constraints: Constraints) -> None:
+    def constrain(self, constraints: Constraints, choices: Sequence[Choice]) -> None:
         """Tie the mentions of each group of names, and keep the groups apart."""
-        linked = components(best_links(self._choices.values()).items())
+        linked = components(best_links(choices).items())
         spans_of = defaultdict(list)
-        for span, score, *_ in self.choices:
+        for span, score, *_ in choices:
             if (span in linked or score > 0) and (name := self._name(span)):
                 spans_of[name].append(span)
         groups = Partition(

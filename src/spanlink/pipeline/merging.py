@@ -85,12 +85,12 @@ def merge_entities(
     by_span |= {span: by_span[span]._replace(options={}) for span in links if span not in kept}
     groups = _grouped(profiler.profiles, [*kept.items(), *ties])
     evidence = _Evidence(document, likely, profiler)
-    for is_second in (False, True):
-        merging = _Round(evidence, is_second)
-        for first, options in merging.run(groups, answer if is_second else first_answer):
-            by_span[first] = by_span[first]._replace(options=options, unlinked=0)
-        entities = (entity for entity in merging.entities if len(entity.spans) > 1 or entity.name)
-        groups = _ranked(entities, profiler.namesakes)
+    first, second = _Round(evidence, is_second=False), _Round(evidence, is_second=True)
+    merged = list(first.run(groups, first_answer))
+    entities = (entity for entity in first.entities if len(entity.spans) > 1 or entity.name)
+    merged += second.run(_ranked(entities, profiler.namesakes), answer)
+    for span, options in merged:
+        by_span[span] = by_span[span]._replace(options=options, unlinked=0)
     return [by_span[span] for span in sorted(by_span)]
 
 
@@ -134,7 +134,7 @@ class _Evidence:
 
 
 class _Round:
-    def __init__(self, evidence: _Evidence, is_second: bool) -> None:
+    def __init__(self, evidence: _Evidence, *, is_second: bool) -> None:
         self._evidence, self._is_second = evidence, is_second
         self.entities: list[Profile] = []
         self._entity_of: dict[Span, Profile] = {}

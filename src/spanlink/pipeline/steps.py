@@ -40,6 +40,7 @@ class Beliefs(NamedTuple):
 
     choices: Sequence[Choice]
     words: ScoredWords | None
+    is_long: bool = False  # whether it was linked in windows
     anchors: NameAnchors | None = None
 
 
@@ -177,11 +178,16 @@ class Pipeline:
             on_window(whole := Window.whole(scored, passage))
             return Beliefs(given.restore(whole.choices), reader.whole())
 
-        anchors = NameAnchors(document)
+        is_anchored = self.decoding.language == "en" and not self.backend.merger
+        anchors = NameAnchors(document) if is_anchored else None
+        choices: dict[Span, Choice] = {}
         for window in link_windows(passage, reader.vectors_by_segment(), self._link, self._size):
             on_window(window)
-            anchors.add_window(window.new_words, given.restore(window.choices))
-        return Beliefs(anchors.choices, reader.whole(), anchors)
+            own = given.restore(window.choices)
+            _add_choices(choices, own, window.new_words)
+            if anchors:
+                anchors.add_window(window.new_words, own)
+        return Beliefs([choices[span] for span in sorted(choices)], reader.whole(), True, anchors)
 
     def decoding_with(self, **changes: Any) -> "Pipeline":
         """The same pipeline, with other values in its `Decoding`."""
@@ -219,9 +225,8 @@ class Pipeline:
         known: KnownEntities | None = None,
     ) -> _Decision:
         """Each span's choice once entities are merged, and what decoding must respect."""
-        choices, words, anchors = beliefs
-        is_english, is_long = self.decoding.language == "en", not self.fits_one_window(document)
-        merger = self.backend.merger if is_english else None
+        choices, words, is_long, anchors = beliefs
+        merger = self.backend.merger if self.decoding.language == "en" else None
         speeches, constraints = self._speeches(document, choices, words), Constraints()
         if self.decoding.english_rules and merger:
             constraints = merger_constraints(document, choices, speeches, is_long=is_long)
@@ -241,8 +246,8 @@ class Pipeline:
             )
         if known:
             known.constrain(constraints, document, choices)
-        if anchors and is_english and not merger:
-            anchors.constrain(constraints)
+        if anchors:
+            anchors.constrain(constraints, choices)
         if mentions is not None:
             constraints.keep_to(set(mentions))
         return _Decision(choices, constraints, speeches or ())
@@ -253,6 +258,15 @@ class Pipeline:
         if not (words and (head := self.backend.speaker_head) and self.decoding.language == "en"):
             return None
         return find_speeches(document, choices, words, lambda question: head(question.features))
+
+
+def _add_choices(choices: dict[Span, Choice], window: Iterable[Choice], new_words: Span) -> None:
+    """Add a window's choices to the text's. A span's link is that of the window where it is new."""
+    for choice in window:
+        if choice.span.start >= new_words.start:
+            choices[choice.span] = choice
+        else:  # an earlier window may have pruned it
+            choices.setdefault(choice.span, Choice(choice.span, choice.mention_score))
 
 
 def _without_verbatim(document: Document, entities: Sequence[Entity]) -> list[Entity]:

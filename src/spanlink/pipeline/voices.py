@@ -9,6 +9,8 @@ from spanlink.pipeline.reading import ScoredWords
 from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
 from spanlink.text.quotations import quoted_words
 
+_SPEAKER, _LISTENER = "speaker", "listener"
+
 
 def without_self_address(
     document: Document, choices: Sequence[Choice], words: ScoredWords
@@ -17,18 +19,18 @@ def without_self_address(
     assert words.relations is not None
     relations, voices = words.relations, _voices(document)
 
-    def person(span: Span) -> int:
+    def role_of(span: Span) -> str | None:
         word = document.words[span.start].lower() if span.end - span.start == 1 else ""
         if word in FIRST_PERSON:
-            return 1
+            return _SPEAKER
         is_called = words.spec.relations[relations[words.head_of(span)]] == "vocative"
-        return 2 if is_called or word in SECOND_PERSON else 0
+        return _LISTENER if is_called or word in SECOND_PERSON else None
 
-    persons = {choice.span: own for choice in choices if (own := person(choice.span))}
+    roles = {choice.span: role for choice in choices if (role := role_of(choice.span))}
 
     def mended(choice: Choice) -> Choice:
         span, options = choice.span, dict(choice.options)
-        opposed = [other for other in options if persons[span] + persons.get(other, 0) == 3]
+        opposed = [other for other in options if other in roles and roles[other] != roles[span]]
         own = [other for other in opposed if voices[other.start] == voices[span.start]]
         lost = sum(map(options.pop, own))
         # The linker has mistaken one partner of a talk for the other.
@@ -37,7 +39,7 @@ def without_self_address(
         ranked = dict(sorted(options.items(), key=lambda option: -option[1]))
         return choice._replace(options=ranked, unlinked=choice.unlinked + (0 if partner else lost))
 
-    return [mended(choice) if choice.span in persons else choice for choice in choices]
+    return [mended(choice) if choice.span in roles else choice for choice in choices]
 
 
 def _voices(document: Document) -> list[int]:

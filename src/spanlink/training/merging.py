@@ -1,8 +1,7 @@
 """Training a merger and a speaker head, once the linker's stages are over."""
 
-import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -26,11 +25,9 @@ from spanlink.store.model_folders import open_model_folder
 from spanlink.store.seen import hashes_of
 from spanlink.store.spec import ClusteringSpec, RankerSpec, ReadingSpec
 from spanlink.training.data.predictions import Prediction, Predictor, predictions
-from spanlink.training.ranking import Answered, trained_ranker
+from spanlink.training.ranking import Answered, fit_in_passes
 from spanlink.training.speakers import fit_speaker_head
 from spanlink.writing import replacing
-
-logger = logging.getLogger(__name__)
 
 Ties = Sequence[tuple[Span, Span]]
 
@@ -128,16 +125,13 @@ def fit_merger(
     predicted: Sequence[Prediction], ties: Sequence[Ties], config: MergerConfig
 ) -> Ranker:
     """Train on the questions that the linker's choices raise, and then on the merger's own too."""
-    merger, answered = None, []
-    for number in range(1, config.passes + 1):
+
+    def questions(merger: Ranker | None) -> Iterator[Answered]:
         for prediction, tied in zip(predicted, ties, strict=True):
-            answered += _questions(prediction, tied, merger)
-        if not answered:
-            raise SpanlinkError("the predictions for merger.corpora hold nothing to merge")
-        logger.info("merger %d/%d: %d questions", number, config.passes, len(answered))
-        merger = trained_ranker(answered, config)
-    assert merger
-    return merger
+            yield from _questions(prediction, tied, merger)
+
+    if_none = "the predictions for merger.corpora hold nothing to merge"
+    return fit_in_passes("merger", questions, config, if_none=if_none)
 
 
 def _write(ranker: Ranker, path: Path) -> None:
@@ -154,11 +148,11 @@ def _read(path: Path) -> Ranker:
 
 
 def _ties_in(prediction: Prediction, speaker_head: Ranker | None) -> Ties:
-    document, (choices, words, windows) = prediction.document, prediction.beliefs
+    document, (choices, words, is_long, _) = prediction.document, prediction.beliefs
     speeches = None
     if speaker_head and words:
         speeches = find_speeches(document, choices, words, lambda q: speaker_head.rank(q.features))
-    return merger_constraints(document, choices, speeches, is_long=bool(windows)).ties
+    return merger_constraints(document, choices, speeches, is_long=is_long).ties
 
 
 def _questions(prediction: Prediction, ties: Ties, merger: Ranker | None) -> list[Answered]:
@@ -180,7 +174,7 @@ def _questions(prediction: Prediction, ties: Ties, merger: Ranker | None) -> lis
             answered.append(Answered(*known, weight, prediction.is_other_scheme))
         return merger.rank(features) if merger else features[:, 0]
 
-    document, (choices, words, _) = prediction.document, prediction.beliefs
+    document, (choices, words, *_) = prediction.document, prediction.beliefs
     assert words
     merge_entities(document, choices, words, answer, ties=ties)
     return answered

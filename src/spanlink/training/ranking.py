@@ -1,18 +1,22 @@
 """Training a `Ranker` on answered questions."""
 
+import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from spanlink.errors import SpanlinkError
 from spanlink.networks.linker import marginal_losses
 from spanlink.networks.ranker import Ranker
 from spanlink.pipeline.backend import Floats
 from spanlink.store.config import MergerConfig
 from spanlink.store.spec import RankerSpec
+
+logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 128
 _LEAST_STEPS = 600  # few questions get more epochs
@@ -25,7 +29,31 @@ class Answered(NamedTuple):
     is_other_scheme: bool = False
 
 
-def trained_ranker(answered: Sequence[Answered], config: MergerConfig) -> Ranker:
+def fit_in_passes(
+    name: str,
+    questions: Callable[[Ranker | None], Iterable[Answered]],
+    config: MergerConfig,
+    *,
+    if_none: str,
+) -> Ranker:
+    """Train anew in each pass, on all questions so far.
+
+    `questions` yields those that arise under the last pass's ranker, or at first without one.
+    `if_none` is the error if there are none.
+    """
+    ranker: Ranker | None = None
+    answered: list[Answered] = []
+    for number in range(1, config.passes + 1):
+        answered += questions(ranker)
+        if not answered:
+            raise SpanlinkError(if_none)
+        logger.info("%s %d/%d: %d questions", name, number, config.passes, len(answered))
+        ranker = _trained_ranker(answered, config)
+    assert ranker
+    return ranker
+
+
+def _trained_ranker(answered: Sequence[Answered], config: MergerConfig) -> Ranker:
     features = torch.from_numpy(np.concatenate([question.features for question in answered]))
     is_right = torch.from_numpy(np.concatenate([question.is_right for question in answered]))
     sizes = torch.tensor([len(question.is_right) for question in answered])

@@ -1,22 +1,18 @@
 """Training the head that tells who says each quotation, and to whom."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from spanlink.document import Span
-from spanlink.errors import SpanlinkError
 from spanlink.networks.ranker import Ranker
 from spanlink.pipeline.backend import Floats
 from spanlink.pipeline.speeches import SpeechQuestion, find_speeches
 from spanlink.store.config import MergerConfig
 from spanlink.text.lexicon import FIRST_PERSON
 from spanlink.training.data.predictions import Prediction
-from spanlink.training.ranking import Answered, trained_ranker
-
-logger = logging.getLogger(__name__)
+from spanlink.training.ranking import Answered, fit_in_passes
 
 _SURE = 3.0  # the score of a right answer, while the labels stand in for a head
 _NO_ONE = -1  # says a title, or a word in scare quotes
@@ -24,18 +20,13 @@ _NO_ONE = -1  # says a title, or a word in scare quotes
 
 def fit_speaker_head(predicted: Sequence[Prediction], config: MergerConfig) -> Ranker:
     """Train on the right speakers of earlier turns, and then on the head's own too."""
-    head, answered = None, []
-    for number in range(1, config.passes + 1):
+
+    def questions(head: Ranker | None) -> Iterator[Answered]:
         for prediction in predicted:
-            answered += _questions(prediction, head)
-        if not answered:
-            raise SpanlinkError(
-                'merger.speakers needs quotations with a labelled speaker or "I", as litbank has'
-            )
-        logger.info("speakers %d/%d: %d questions", number, config.passes, len(answered))
-        head = trained_ranker(answered, config)
-    assert head
-    return head
+            yield from _questions(prediction, head)
+
+    if_none = 'merger.speakers needs quotations with a labelled speaker or "I", as litbank has'
+    return fit_in_passes("speakers", questions, config, if_none=if_none)
 
 
 def _questions(prediction: Prediction, head: Ranker | None) -> list[Answered]:
@@ -52,7 +43,7 @@ def _questions(prediction: Prediction, head: Ranker | None) -> list[Answered]:
         is_likely = question.features[:, 0] if entity is None else is_right
         return np.where(is_likely, _SURE, -_SURE).astype(np.float32)
 
-    choices, words, _ = prediction.beliefs
+    choices, words, *_ = prediction.beliefs
     assert words
     find_speeches(prediction.document, choices, words, answer)
     return answered
