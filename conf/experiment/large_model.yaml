@@ -28,7 +28,9 @@ stages:
     swapped: {gender: 0.5, names: 0.5}
     unlabelled_words: 50000
   whole:
-    fraction: 0.5
-    encoder_lr: 1.5e-4
-    other_corpora: {litbank: 0.25}
-    swapped: {gender: 0.5, names: 0.5}
+    fraction: 1
+    encoder_lr: 1.2e-4
+    other_corpora: {litbank: 0.1, gap: 0.05}
+    swapped: {gender: 0, names: 0}
+    anonymised: {gap: 0.15}
+    unlabelled_words: 10000
