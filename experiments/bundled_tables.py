@@ -146,11 +146,13 @@ def server():
 
 
 def read():
-    found = scores_of("default", "gum", "int8")["reading"]
-    names = ("tags", "relations", "all_mentions", "typed_mentions", "empty")
-    speakers = record("bundled/default-speakers")["metrics"]["litbank"]["test"]
-    header = ["Tags", "Relations", "All mentions", "With types", 'Empty "it"', "Speakers"]
-    return markdown(header, [[*map(found.get, names), speakers["right"]]])
+    names, rows = ("tags", "relations", "all_mentions", "typed_mentions", "empty"), []
+    for model in ("large", "default"):
+        found = scores_of(model, "gum", "int8")["reading"]
+        speakers = record(f"bundled/{model}-speakers")["metrics"]["litbank"]["test"]
+        rows.append([f"`{model}`", *map(found.get, names), speakers["right"]])
+    header = ["Model", "Tags", "Relations", "All mentions", "With types", 'Empty "it"', "Speakers"]
+    return markdown(header, rows)
 
 
 def merger():

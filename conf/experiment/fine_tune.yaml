@@ -8,7 +8,7 @@ defaults:
 for_task: clusters
 init_from: default
 model:
-  losses: {joint: {boundary: 0}} # `default` and `fast` were trained without it
+  losses: {joint: {boundary: 0}} # the bundled models were trained without it
 data:
   hold_out: true
 stages:

@@ -5,12 +5,16 @@ defaults:
   - override /data: litbank
   - override /model: mba
   - override /stages: cpu
+  - override /callbacks: int8
   - _self_
 
 for_task: clusters
 init_from: large
 link_bias: [-1.5, -1, -0.5, 0, 0.5]
 singleton_bias: [0, 0.25, 0.5, 0.75, 1]
+linker_share: [0.5, 1] # its merger has learned the OntoNotes scheme
+model:
+  losses: {joint: {boundary: 0}} # `large` was trained without it
 encoder:
   lora: {rank: 32}
 stages:
