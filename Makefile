@@ -43,9 +43,9 @@ upgrade: $(READY) ## Upgrade with weights from git's history: make upgrade FOLDE
 	git archive $(or $(FROM),49e6108) src/spanlink/bundled | tar -x -C "$$old" && \
 	$(BIN)/spanlink upgrade "$$FOLDER" --from "$$old"
 
-teachers: ## Put the teachers of default and large into runs/teachers, from git's history
+teachers: ## Put the teachers of the bundled models into runs/teachers, from git's history
 	mkdir -p runs/teachers
-	git archive 3ece2cb:src/spanlink/bundled large default | tar -x -C runs/teachers
+	git archive 3ece2cb:src/spanlink/bundled large default fast | tar -x -C runs/teachers
 
 dashboard: $(READY) ## Save the wandb workspace: make dashboard ARGS='ENTITY [PROJECT]'
 	$(BIN)/python experiments/dashboard.py $(ARGS)

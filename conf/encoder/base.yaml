@@ -2,6 +2,7 @@ name: ??? # a Hugging Face id, or a folder
 segment_length: 384 # subwords that the encoder reads at once
 dropped_layers: 0 # removed from the top
 trained_layers: null # the rest, below them, are frozen and cached. null: train everything
+frozen_embeddings: false # keep the table of subwords as it is, even where all layers train
 cache_precision: float32 # of the frozen layers' work. bfloat16 is faster where it is native
 dropout: null # null: the encoder's own
 attention_dropout: null # 0 is much faster on a CPU

@@ -25,6 +25,7 @@ network:
   product_term: true # give Eq. 9 the product of its two vectors too
   distance_prior: true # add a learned score for distance to Eq. 8
   content_scoring: false # compare the words inside two spans too
+  biaffine_spans: false # score a span by its two ends in place of Eq. 5, which takes far less work
   features: [speaker, genre, distance]
   dropout: 0.3
 

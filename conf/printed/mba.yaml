@@ -6,6 +6,7 @@ model:
     product_term: false
     distance_prior: false
     content_scoring: false
+    biaffine_spans: false
     min_spans: 0
     features: [speaker, genre, distance]
   losses:

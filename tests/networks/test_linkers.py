@@ -216,7 +216,9 @@ def test_eq_8_weighs_each_side():
     torch.testing.assert_close(links.coarse_scores[4, 1], expected)
 
 
-@pytest.mark.parametrize("make", [make_mba, partial(make_mba, content_scoring=True), make_c2f])
+@pytest.mark.parametrize(
+    "make", [make_mba, partial(make_mba, content_scoring=True, biaffine_spans=True), make_c2f]
+)
 def test_one_word_gives_finite_losses_and_gradients(make):
     network, words = make().train(), torch.randn(1, 6, requires_grad=True)
     links = network(words, inputs_for(document("Yes")))

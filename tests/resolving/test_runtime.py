@@ -56,6 +56,7 @@ def test_both_backends_give_the_same_clusters(exact, tiny_model, window):
     "settings",
     [
         {"content_scoring": True, "features": FEATURES, "recovery_ratio": 0.2},
+        {"biaffine_spans": True, "singleton_weight": 0, "recovery_ratio": 0},
         {"refinement_layers": 0, "singleton_weight": 0, "alignment_scale": None, "min_spans": 40},
         {"product_term": False, "distance_prior": False, "alignment_offset": False},
         {"rescoring": False, "recovery_ratio": 0},

@@ -37,13 +37,18 @@ def _projection(size: int, hidden_size: int, dropout: float) -> nn.Sequential:
 
 
 class BiaffineSpanScorer(nn.Module):
-    """f_m = v_s·m_s + v_e·m_e + m_s·B m_e, for a span's start and end (Kirstain et al. 2021)."""
+    """f_m = v_s·m_s + v_e·m_e + m_s·B m_e, for a span's start and end (Kirstain et al. 2021).
 
-    def __init__(self, *, size: int, hidden_size: int, max_width: int, dropout: float) -> None:
+    `by_width` gives each width a v_s of its own, so that a pronoun can favour short spans.
+    """
+
+    def __init__(
+        self, *, size: int, hidden_size: int, max_width: int, dropout: float, by_width: bool = False
+    ) -> None:
         super().__init__()
         self.max_width = max_width
         self.starts, self.ends = (_projection(size, hidden_size, dropout) for _ in range(2))
-        self.of_start = nn.Linear(hidden_size, 1)
+        self.of_start = nn.Linear(hidden_size, max_width if by_width else 1)
         self.of_end = nn.Linear(hidden_size, 1, bias=False)
         self.bilinear = nn.Linear(hidden_size, hidden_size, bias=False)
         nn.init.constant_(self.of_start.bias, INITIAL_SCORE)
@@ -53,8 +58,9 @@ class BiaffineSpanScorer(nn.Module):
         starts, ends = self.starts(words), self.ends(words)
         # B is stored √size times too large, which steadies Adam's steps.
         queries = self.bilinear(starts) / math.sqrt(starts.size(1))
-        pairs = (queries @ ends.T).float() + self.of_start(starts) + self.of_end(ends).T
-        grid: Tensor = pairs.gather(1, tail_grid(len(words), self.max_width, words.device))
+        tails = tail_grid(words.size(0), self.max_width, words.device)
+        grid: Tensor = (queries @ ends.T).gather(1, tails).float() + self.of_start(starts)
+        grid = grid + rows(self.of_end(ends).squeeze(1), tails)
         return grid.masked_fill(~span_mask(sentence_ids, self.max_width), -math.inf)
 
 

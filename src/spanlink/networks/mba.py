@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from spanlink.errors import SpanlinkError
 from spanlink.networks.alignment import INITIAL_SCORE, Aligner, Alignment, Neighbours
+from spanlink.networks.boundaries import BiaffineSpanScorer
 from spanlink.networks.content import Contents, ContentScorer
 from spanlink.networks.features import PairFeatures
 from spanlink.networks.inputs import Inputs
@@ -55,6 +56,7 @@ class MBA(Linker[AlignedLinks]):
         features: Sequence[str],
         dropout: DropoutRate,
         content_scoring: bool = False,
+        biaffine_spans: bool = False,
         min_spans: NonNegativeInt = 0,
         alignment_offset: bool = True,
         alignment_scale: PositiveFloat | None = None,
@@ -85,8 +87,11 @@ class MBA(Linker[AlignedLinks]):
             )
             for _ in range(2)
         )
-        self.span_scorer = SpanScorer(
-            size=word_size, hidden_size=hidden_size, feature_size=feature_size, max_width=max_width
+        sizes = {"size": word_size, "hidden_size": hidden_size, "max_width": max_width}
+        self.span_scorer = (
+            BiaffineSpanScorer(**sizes, dropout=0, by_width=True)
+            if biaffine_spans
+            else SpanScorer(**sizes, feature_size=feature_size)
         )
         self.scales = nn.Parameter(torch.full((2,), alignment_scale)) if alignment_scale else None
         # A near pair starts at -2, once the four alignment scores of Eq. 8 are added.

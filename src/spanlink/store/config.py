@@ -81,6 +81,7 @@ class ModelConfig(_Section, frozen=True):
         Config,
         Below("min_spans", default=0),
         Below("content_scoring", default=False),
+        Below("biaffine_spans", default=False),
         Below("gate_bias", default=-2),
         Below("alignment_offset", default=True),
         Below("alignment_scale", Mark.LATER),
@@ -114,6 +115,7 @@ class LoraSettings:
 class EncoderConfig(EncoderSettings):
     lower_case: _LowerCase = None  # type: ignore[assignment]
     lora: LoraSettings = LoraSettings()
+    frozen_embeddings: Annotated[StrictBool, Mark.TRANSFORMER] = False
 
     def as_stored(self, lower_case: bool | None) -> EncoderSettings:
         """The settings that a model keeps, once `lower_case` is worked out."""

@@ -33,6 +33,8 @@ def transformer_for(
     settings = config.encoder.as_stored(casing_for(config.encoder, revision))
     encoder = TransformerEncoder.from_pretrained(settings, revision, kept)
     add_lora(encoder.transformer, config.encoder.lora)
+    if config.encoder.frozen_embeddings:
+        encoder.transformer.get_input_embeddings().requires_grad_(False)
     return encoder
 
 
