@@ -28,7 +28,7 @@ class ScoredSpans:
 
     def probabilities(self) -> Floats:
         """[n_spans, 1 + n_antecedents]. Column 0 is the dummy."""
-        scores = np.pad(self.scores, ((0, 0), (1, 0)))
+        scores = np.hstack([np.zeros((len(self.scores), 1), np.float32), self.scores])
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
         return probabilities

@@ -12,11 +12,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-import numpy as np
-
 from spanlink.document import Document, Span
 from spanlink.pipeline.backend import Floats
-from spanlink.pipeline.clues import MODIFIER, N_CLUES, Clue
+from spanlink.pipeline.clues import MODIFIER, Clue
 from spanlink.pipeline.decoding import CERTAIN, Choice, best_links, components
 from spanlink.pipeline.namesakes import Namesakes, are_rivals
 from spanlink.pipeline.profiles import Profile, Profiler
@@ -64,8 +62,7 @@ def merge_entities(
 
     def first_answer(question: Question) -> Floats:
         own = question.features[:, 0]
-        mixed = (1 - linker_share) * answer(question) + linker_share * own + bias
-        return np.asarray(mixed, np.float32)
+        return (1 - linker_share) * answer(question) + linker_share * own + bias
 
     choices = without_self_address(document, choices, words)
     by_span = {span: Choice(span, CERTAIN, {}, 1) for span in chain(*ties)}
@@ -196,10 +193,7 @@ class _Round:
             return None
         outward = _LEAST_LINK + sum(map(sum, pulls.values()))
         by_links = [self._by_links(group, e, pulls[e], unlinked, outward) for e in entities]
-        by_profiles = self._evidence.profiler.compare(
-            group, entities, self._shared(group, entities)
-        )
-        features = np.concatenate([by_links, by_profiles], axis=1, dtype=np.float32)
+        features = self._evidence.profiler.compare(group, entities, by_links, self._totals)
         return Question(group, entities, features)
 
     def _pulls(self, group: Profile) -> tuple[dict[Profile, list[float]], float]:
@@ -237,14 +231,3 @@ class _Round:
             nearest.overlaps(first),
             self._is_second,
         ]
-
-    def _shared(self, group: Profile, entities: Sequence[Profile]) -> Floats:
-        """The clues that a group shares with each entity, as `Profiler.compare` counts them."""
-        shared = np.zeros((len(entities), 3 * N_CLUES), np.float32)
-        for row, entity in zip(shared, entities, strict=True):
-            for clue in filter(entity.clues.__contains__, group.clues):
-                ours, theirs = group.clues[clue], entity.clues[clue]
-                row[clue[0]] += ours
-                row[clue[0] + N_CLUES] += theirs
-                row[clue[0] + 2 * N_CLUES] += ours * theirs / self._totals[clue]
-        return shared.reshape(-1, 3, N_CLUES)

@@ -61,4 +61,5 @@ def _number_runs(runs: Sequence[Span]) -> Integers:
 
 
 def _hash_strings(strings: Sequence[str]) -> Integers:
-    return np.array([zlib.crc32(string.encode(errors="replace")) for string in strings], np.int64)
+    hashes = {string: zlib.crc32(string.encode(errors="replace")) for string in set(strings)}
+    return np.fromiter(map(hashes.__getitem__, strings), np.int64)

@@ -4,7 +4,8 @@ A stored merger has learned these very features, so new ones go last, where it d
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from operator import add
 from typing import Self, cast
 
 import numpy as np
@@ -35,11 +36,14 @@ _AGREEMENTS = np.hstack([_SAME, _OPPOSITE]).astype(np.float32)
 class Profile:
     """A group of mentions."""
 
-    __slots__ = ("clues", "names", "spans", "summary", "sums")
+    __slots__ = ("clues", "kinds", "names", "spans", "summary", "sums")
 
     def __init__(self, span: Span, clues: dict[Clue, int], sums: Floats, summary: Floats) -> None:
         self.spans = [span]  # in text order
         self.clues = clues  # how many of its mentions have each
+        self.kinds = [0] * N_CLUES  # how many clues of each kind its mentions have
+        for kind, _ in clues:
+            self.kinds[kind] += 1
         self.names = {cast(Name, value): 1 for kind, value in clues if kind == NAME}
         self.sums = sums  # of its mentions' rows
         self.summary: Floats | None = summary  # made from the sums, when it is next needed
@@ -54,6 +58,7 @@ class Profile:
             insort(self.spans, span)
         for clue, count in other.clues.items():
             self.clues[clue] = self.clues.get(clue, 0) + count
+            self.kinds[clue[0]] += count
         for name, count in other.names.items():
             self.names[name] = self.names.get(name, 0) + count
         self.sums, self.summary = self.sums + other.sums, None
@@ -85,42 +90,45 @@ class Profiler:
         )
         rows = np.concatenate(parts, axis=1, dtype=np.float32)
         self.pronouns = {s for s, form in zip(spans, forms, strict=True) if form <= OTHER_PRONOUN}
-        self.profiles = list(map(Profile, spans, clues, rows, self._summaries(rows)))
+        summaries = self._summaries(rows)
+        self.profiles = list(map(Profile, spans, clues, rows, summaries))
+        # Each column sums the products within one part of two summaries.
+        self._compared = np.zeros((summaries.shape[1], 3), np.float32)
+        for column, part in enumerate((self._heads, self._names, self._types)):
+            self._compared[part, column] = 1
         self.namesakes = Namesakes(name for profile in self.profiles for name in profile.names)
 
-    def compare(self, group: Profile, entities: Sequence[Profile], shared: Floats) -> Floats:
+    def compare(
+        self,
+        group: Profile,
+        entities: Sequence[Profile],
+        by_links: Sequence[list[float]],
+        totals: Mapping[Clue, int],
+    ) -> Floats:
         """The features of a group with each entity, [n_entities, n_features].
 
-        `shared` counts each kind of shared clue, [n_entities, 3, n_kinds]: among the group's
-        mentions, among the entity's, and as the entity's share of all that have the clue.
+        Each row begins with that of `by_links`. `totals` counts each clue over all entities.
         """
-        for profile in (group, *entities):
-            if profile.summary is None:
-                profile.summary = self._summaries(profile.sums[None])[0]
-        summaries = np.array([group.summary, *(entity.summary for entity in entities)])
+        profiles = (group, *entities)
+        if stale := [profile for profile in profiles if profile.summary is None]:
+            renewed = self._summaries(np.array([profile.sums for profile in stale]))
+            for profile, summary in zip(stale, renewed, strict=True):
+                profile.summary = summary
+        summaries = np.array([profile.summary for profile in profiles])
         ours, theirs = summaries[0], summaries[1:]
-        n_entities, first_described = len(entities), self._names.stop
-
-        counts = summaries[:, self._counts]
-        shared[:, ::2] /= np.maximum(counts[0], 1)
-        shared[:, 1] /= np.maximum(counts[1:], 1)
-        differ = (counts[0] * counts[1:] > 0) & (shared[:, 0] < 0.1)
-        alike = [theirs[:, part] @ ours[part] for part in (self._heads, self._names, self._types)]
         genders = summaries[:, -2 * _N_GENDERS :].reshape(-1, 2, _N_GENDERS)
         agreeing = genders[1:] @ (genders[0] @ _AGREEMENTS).reshape(-1, _N_GENDERS).T
-        np.minimum(counts, 1, out=counts)  # from here on, only whether a group has such a clue
-        described = summaries[:, first_described : -2 * _N_GENDERS]
-        compared = shared.reshape(n_entities, -1), differ, np.array(alike).T
-        features: Floats = np.concatenate(
-            [
-                *compared,
-                agreeing.reshape(n_entities, -1),
-                described[:1].repeat(n_entities, axis=0),
-                described[1:],
-                [self.namesakes.compare(group.names, entity.names) for entity in entities],
-            ],
-            axis=1,
-        )
+        described = summaries[:, self._names.stop : -2 * _N_GENDERS]
+        by_clues = (_by_clues(group, entity, totals) for entity in entities)
+        parts = [
+            list(map(add, by_links, by_clues)),
+            (theirs * ours) @ self._compared,
+            agreeing.reshape(len(entities), -1),
+            described[:1].repeat(len(entities), axis=0),
+            described[1:],
+            [self.namesakes.compare(group.names, entity.names) for entity in entities],
+        ]
+        features: Floats = np.concatenate(parts, axis=1, dtype=np.float32)
         return features
 
     def _summaries(self, sums: Floats) -> Floats:
@@ -133,12 +141,31 @@ class Profiler:
         parts = [
             *(_unit(sums[:, part]) for part in (self._heads, self._names)),
             sums[:, self._names.stop : self._counts.start] / sizes,
-            sums[:, self._counts],
+            np.minimum(sums[:, self._counts], 1),
             np.log(np.minimum(sizes, _LARGEST_SIZE)) / 2,
             read / (read.sum(1)[:, None] + 1e-6),
             shown / (shown.sum(1)[:, None] + 1),
         ]
         return np.concatenate(parts, axis=1)
+
+
+def _by_clues(group: Profile, entity: Profile, totals: Mapping[Clue, int]) -> list[float]:
+    """Four features for each kind of clue.
+
+    They are the shared ones' part of the group's and of the entity's, the entity's part of all
+    that have them, and whether both have such clues but share hardly any.
+    """
+    features = [0.0] * (3 * N_CLUES)
+    for clue in filter(entity.clues.__contains__, group.clues):
+        kind, theirs = clue[0], entity.clues[clue]
+        share = group.clues[clue] / group.kinds[kind]
+        features[kind] += share
+        features[kind + N_CLUES] += theirs / entity.kinds[kind]
+        features[kind + 2 * N_CLUES] += share * theirs / totals[clue]
+    kinds = zip(group.kinds, entity.kinds, features, strict=False)
+    return features + [
+        1.0 if ours and theirs and share < 0.1 else 0.0 for ours, theirs, share in kinds
+    ]
 
 
 def _described(

@@ -4,6 +4,7 @@ import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
 from unicodedata import normalize
@@ -79,15 +80,8 @@ class Segmenter:
 
     def subwords(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's ids: at least one, so that every word gets a vector."""
-        plain = [re.sub("``|''", '"', normalize("NFC", word)).translate(_QUOTES) for word in words]
-        return self._tokenize(
-            [
-                word
-                if previous in _NO_SPACE_AFTER or _NO_SPACE_BEFORE.fullmatch(word)
-                else f" {word}"
-                for previous, word in zip(["", *plain], plain, strict=False)
-            ]
-        )
+        are_joined = [False, *map(_NO_SPACE_AFTER.__contains__, words)]
+        return self._tokenize(list(map(_as_read, words, are_joined)))
 
     def _tokenize(self, strings: list[str]) -> list[list[int]]:
         with _TOKENIZING:
@@ -129,13 +123,22 @@ class Segmenter:
         self, words: Span, context: Span, subwords: list[list[int]], names: dict[int, list[int]]
     ) -> Segment:
         ids, owners = list(self._prefix), [-1] * len(self._prefix)
+        first, end = words
         for word in range(*context):
-            name = names.get(word, [])
-            ids += name + subwords[word]
-            owner = word - words.start if words.start <= word < words.end else -1
-            owners += [-1] * len(name) + [owner] * len(subwords[word])
+            if name := names.get(word):
+                ids += name
+                owners += [-1] * len(name)
+            ids += subwords[word]
+            owners += [word - first if first <= word < end else -1] * len(subwords[word])
         return Segment(
             words=words,
             subword_ids=np.array(ids + self._suffix),
             subword_words=np.array(owners + [-1] * len(self._suffix)),
         )
+
+
+@lru_cache(_MAX_KNOWN_WORDS)
+def _as_read(word: str, is_joined: bool) -> str:
+    """A word as the tokenizer gets it: with plain quotation marks, and any space before it."""
+    plain = re.sub("``|''", '"', normalize("NFC", word)).translate(_QUOTES)
+    return plain if is_joined or _NO_SPACE_BEFORE.fullmatch(plain) else f" {plain}"

@@ -24,7 +24,7 @@ class Segment:
     def first_subwords(self) -> Integers:
         """The position of each word's first subword, [n_words]."""
         owners = self.subword_words
-        return np.flatnonzero((owners >= 0) & (np.diff(owners, prepend=-1) != 0))
+        return np.flatnonzero((owners >= 0) & (owners != np.append(-1, owners[:-1])))
 
 
 def words_of(segments: Sequence[Segment]) -> Span:

@@ -50,6 +50,8 @@ class Window:
     @cached_property
     def choices(self) -> list[Choice]:
         """What the network believes of each span, counted in the document's words."""
+        if self.words == range(len(self.words)):
+            return choose(self.scored)
         place_of = {old: new for old, new in zip(self.scored.spans, self.spans, strict=True) if new}
         return [
             Choice(

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -73,6 +72,7 @@ class OnnxBackend:
         self.reading = spec.reading
         if spec.reading:
             self._reading = open_session(folder / names.READING_GRAPH, threads)
+            self._read_names = [found.name for found in self._reading.get_outputs()]
         self.merger = _ranker(folder / names.MERGER_GRAPH) if spec.merger else None
         self.speaker_head = _ranker(folder / names.SPEAKER_GRAPH) if spec.speaker_head else None
         self._input_names = [found.name for found in self._head.get_inputs()]
@@ -98,9 +98,7 @@ class OnnxBackend:
 
     def read(self, vectors: Floats, sentence_ids: Integers) -> dict[str, NDArray[Any]]:
         outputs = self._reading.run(None, {"words": vectors, "sentence_ids": sentence_ids})
-        return dict(
-            zip((found.name for found in self._reading.get_outputs()), outputs, strict=True)
-        )
+        return dict(zip(self._read_names, outputs, strict=True))
 
     def link(self, vectors: Floats, passage: Passage) -> ScoredSpans:
         settings, n_words = self._spec.settings, len(vectors)
@@ -154,18 +152,22 @@ class OnnxBackend:
         vectors = states[firsts := segment.first_subwords]
         if self._spec.encoder.settings.pooling == "mean":
             counts = np.bincount(segment.subword_words[segment.subword_words >= 0])
-            for word in np.flatnonzero(counts > 1).tolist():
-                vectors[word] = states[firsts[word] : firsts[word] + counts[word]].mean(axis=0)
+            for place in range(1, counts.max()):
+                longer = np.flatnonzero(counts > place)
+                vectors[longer] += states[firsts[longer] + place]
+            vectors /= counts.astype(np.float32)[:, None]
         return vectors
 
 
 def _ranker(path: Path) -> Rank:
     session = open_session(path, threads=1)  # its inputs are too small to share out
     n_learned = session.get_inputs()[0].shape[1]
-    return lambda features: session.run(None, {"features": features[:, :n_learned]})[0]
+    outputs = [session.get_outputs()[0].name]
+    return lambda features: session.run(outputs, {"features": features[:, :n_learned]})[0]
 
 
 def _span_mask(sentence_ids: Integers, max_width: int) -> NDArray[np.bool_]:
     """Which cells of the grid, [n_words, max_width], end within their sentence."""
-    padded = np.pad(sentence_ids, (0, max_width - 1), constant_values=-1)
-    return np.asarray(sliding_window_view(padded, max_width) == sentence_ids[:, None])
+    padded = np.append(sentence_ids, np.full(max_width - 1, -1))
+    lasts = np.arange(len(sentence_ids))[:, None] + np.arange(max_width)
+    return np.asarray(padded[lasts] == sentence_ids[:, None])
