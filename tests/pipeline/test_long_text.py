@@ -1,9 +1,11 @@
 """Windows and the names that anchor entities, on links that the tests dictate."""
 
+from itertools import accumulate, chain, pairwise, starmap
+
 import numpy as np
 
 from spanlink.document import Span
-from spanlink.pipeline.anchors import NameAnchors
+from spanlink.pipeline.anchors import anchor_names
 from spanlink.pipeline.backend import ScoredSpans
 from spanlink.pipeline.constraints import Constraints
 from spanlink.pipeline.decoding import Choice, join
@@ -12,45 +14,35 @@ from spanlink.store.spec import Decoding
 from support import document, passage_of
 
 
-def entities_of(*windows):
-    """Each window is like `Ann she>0 Bo`: every word is a mention, and >n links it to word n."""
-    marked = [[word.partition(">") for word in window.split()] for window in windows]
-    text = document(" ".join(word for window in marked for word, _, _ in window))
-    anchors, start, of_text = NameAnchors(text), 0, []
-    for window in marked:
-        spans = [Span(start + n, start + n + 1) for n in range(len(window))]
-        links = [spans[int(target)] if target else None for _, _, target in window]
-        choices = [
-            Choice(span, 1, {link: 0.9} if link else {})
-            for span, link in zip(spans, links, strict=True)
-        ]
-        anchors.add_window(Span(start, start + len(window)), choices)
-        start += len(window)
-        of_text += choices
-    anchors.constrain(constraints := Constraints(), of_text)
-    entities = join(of_text, Decoding(), singletons=False, constraints=constraints)
-    return [" ".join(map(text.phrase, entity)) for entity in entities]
+def entities_of(text):
+    """`text` is like `Ann she>0 Bo_Ek`: each item is a mention, and >n links it to item n."""
+    marked = [item.partition(">") for item in text.split()]
+    phrases = [phrase.split("_") for phrase, _, _ in marked]
+    found = document(" ".join(chain(*phrases)))
+    spans = list(starmap(Span, pairwise(accumulate(map(len, phrases), initial=0))))
+    choices = [
+        Choice(span, 1, {spans[int(target)]: 0.9} if target else {})
+        for span, (_, _, target) in zip(spans, marked, strict=True)
+    ]
+    anchor_names(constraints := Constraints(), found, choices)
+    entities = join(choices, Decoding(), singletons=False, constraints=constraints)
+    return [" ".join(map(found.phrase, entity)) for entity in entities]
 
 
 def test_a_name_is_one_entity_however_far_apart():
-    windows = ["woman Ann>0 she>1", *["rain"] * 20, "Ann her>0"]
-    assert entities_of(*windows) == ["woman Ann she Ann her"]
+    assert entities_of("woman Ann>0 she>1 rain Ann her>4") == ["woman Ann she Ann her"]
 
 
 def test_one_wrong_link_does_not_fuse_two_people():
-    assert entities_of("Ann Bo>0 he>1", "Ann Bo", "Ann she>0 Bo") == [
-        "Ann Ann Ann she",
-        "Bo he Bo Bo",
-    ]
-    assert len(entities_of("Ann Bo>0", "Ann", "Bo", "Ann", "Bo")) == 2
+    assert entities_of("Ann Bo>0 he>1 Ann she>3") == ["Ann Ann she", "Bo he"]
 
 
-def test_names_that_windows_agree_on_are_one_entity():
-    assert entities_of("Robert Bob>0", "Bob", "Robert Bob>0") == ["Robert Bob Bob Robert Bob"]
+def test_a_shared_surname_joins_only_one_of_its_bearers():
+    assert entities_of("Ann_Ek Ek>0 Bo_Ek>1 he>2") == ["Ann Ek Ek", "Bo Ek he"]
 
 
 def test_a_capital_that_opens_a_sentence_makes_no_name():
-    assert entities_of("People people", "People") == []
+    assert entities_of("People people People") == []
 
 
 def test_a_window_remembers_a_distant_mention_and_stays_small():

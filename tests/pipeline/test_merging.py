@@ -9,7 +9,7 @@ from spanlink.pipeline.decoding import Choice, join
 from spanlink.pipeline.merging import merge_entities
 from spanlink.pipeline.namesakes import Namesakes, are_rivals
 from spanlink.pipeline.reading import ScoredWords
-from spanlink.pipeline.rules import merger_constraints
+from spanlink.pipeline.rules import english_constraints
 from spanlink.store.spec import Decoding, ReadingSpec
 from spanlink.text.prose import read_prose
 from support import document
@@ -180,7 +180,7 @@ def test_one_voice_is_not_its_own_you():
 def test_an_acronym_in_brackets_is_tied_to_its_name():
     text = document("So the Old Mill Trust ( OMT ) and Rail ( OMT )")
     choices = [Choice(Span(6, 7), 1), Choice(Span(11, 12), 1)]
-    ties = merger_constraints(text, choices, [], is_long=False).ties
+    ties = english_constraints(text, choices, [], is_long=False).ties
     assert [tuple(map(text.phrase, tie)) for tie in ties] == [("OMT", "the Old Mill Trust")]
 
 

@@ -1,4 +1,4 @@
-"""Conflicts, dialogue and known names, on links that the tests dictate."""
+"""Turns and known names, on links that the tests dictate."""
 
 import pytest
 
@@ -19,53 +19,16 @@ def entities_of(text, links=None, known=()):
         Choice(span, 1, {spans[other]: p for other, p in links.get(n, {}).items()}, 0.05)
         for n, span in enumerate(spans)
     ]
-    constraints = english_constraints(found, choices)
+    constraints = english_constraints(found, choices, [], is_long=False)
     KnownEntities(known).constrain(constraints, found, choices)
     entities = join(choices, Decoding(), singletons=False, constraints=constraints)
     return ["+".join(map(found.phrase, entity)) for entity in entities]
 
 
-@pytest.mark.parametrize(
-    ("one", "other", "may_join"),
-    [
-        ("Mr. Hale", "Mrs. Hale", False),
-        ("Mr. Hale", "Mr. Dunn", False),
-        ("Miss Hale", "Mrs Hale", False),
-        ("Captain Hale", "Mrs. Hale, who knew Tom", False),
-        ("John Hale", "Jane Hale", False),
-        ("John Hale", "John Dunn", False),
-        ("Section 4", "Section 5", False),
-        ("March 5, 2019", "March 6, 2019", False),
-        ("the old man", "she", False),
-        ("they", "he", False),
-        ("Dr. Hale", "Mr. Hale", True),
-        ("J. Hale", "John Hale", True),
-        ("President Hale", "Ann Hale", True),
-        ("March 5, 2019", "March 5", True),
-        ("the wife of the king", "she", True),
-    ],
-)
-def test_what_cannot_be_one(one, other, may_join):
-    assert bool(entities_of(f"We saw [1 {one}]; we saw [1 {other}].")) == may_join
-
-
 def test_a_conflict_between_whole_entities_costs_the_weakest_link():
-    text = "[1 Mr. Hale] met [1 Mrs. Hale]. [1 The host] bowed, and [1 she] smiled."
-    links = {2: {0: 0.9}, 3: {2: 0.6, 1: 0.3}}
-    assert entities_of(text, links) == ["Mr. Hale+The host", "Mrs. Hale+she"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        '"[1 I] row," said [1 Tomas]. "[1 I] walk," [1 Greta] said.',
-        "‘[1 I] row,’ said [1 Tomas]. ‘[1 I] walk,’ replied [1 Greta].",
-        '"Well," said [1 Tomas], "[1 I] row." [1 Greta] said softly: "I walk."',
-    ],
-)
-def test_i_is_whoever_the_text_says_speaks(text):
-    found = [sorted(entity.split("+")) for entity in entities_of(text)]
-    assert found == [["I", "Tomas"], ["Greta", "I"]]
+    text = "[1 Bo] met [1 Ann]. [1 The host] bowed to [1 the rower]."
+    links = {2: {0: 0.9, 1: 0.06}, 3: {2: 0.6}, 1: {3: 0.5}}
+    assert entities_of(text, links, [["Bo"], ["Ann"]]) == ["Bo+The host+the rower", "Ann"]
 
 
 def test_in_a_transcript_i_is_the_speaker_and_you_is_not():

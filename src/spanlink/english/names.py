@@ -12,7 +12,6 @@ from spanlink.text.lexicon import (
     PARTICLES,
     listed,
     mention_type,
-    without_clitic,
 )
 
 _PAIRS = """
@@ -26,12 +25,10 @@ _FEMININE_OF = dict(pair.split(":") for pair in _PAIRS.split())
 COUNTERPARTS = {her: his for his, her in reversed(_FEMININE_OF.items())} | _FEMININE_OF
 COUNTERPARTS |= {"ms": "mr", "miss": "mr", "madam": "sir", "mme": "mr", "mlle": "mr"}
 
-STYLES = listed("mr mrs miss sir dame lord lady")  # a person bears one of these at a time
-RANKS = listed("private sergeant lieutenant captain major colonel general admiral")
-_TITLES = (STYLES | RANKS | COUNTERPARTS.keys()) | listed(
+_TITLES = COUNTERPARTS.keys() | listed(
     "mx dr doctor prof professor rev reverend st saint judge justice president senator governor "
     "mayor minister prime chancellor secretary chief officer detective inspector coach cousin old "
-    "young little poor dear"
+    "young little poor dear private sergeant lieutenant captain major colonel general admiral"
 )
 _IN_FULL = dict(
     pair.split(":")
@@ -57,14 +54,6 @@ class Name(NamedTuple):
         large = [word for word in words if word not in FUNCTION_WORDS and word[0].isalnum()]
         acronyms = ("".join(word[0] for word in some) for some in (words, large))
         return len(letters) > 1 and letters in acronyms
-
-
-def without_aside(words: tuple[str, ...]) -> tuple[str, ...]:
-    """The words without a final "'s" or an aside: of "Mrs Hale, who knew Tom", the name alone."""
-    end = next((n for n, word in enumerate(words) if word in (",", "who", "(")), 0)
-    is_aside = end and "and" not in words[end : end + 4] and read_name(words[:end])
-    has_clause = is_aside and all(word[:1].islower() for word in words[end + 1 : end + 2])
-    return words[:end] if has_clause else without_clitic(words)
 
 
 def read_name(words: Sequence[str]) -> Name | None:

@@ -3,12 +3,22 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from spanlink.document import Span
-from spanlink.english.traits import Trait
 
 Item = TypeVar("Item", bound=Hashable)
+
+
+class Trait(NamedTuple):
+    """Two traits conflict if they are of one kind, and have no value in common."""
+
+    kind: Hashable
+    values: frozenset[Hashable]
+
+
+def trait(kind: Hashable, *values: Hashable) -> Trait:
+    return Trait(kind, frozenset(values))
 
 
 @dataclass
@@ -16,7 +26,6 @@ class Constraints:
     traits: dict[Span, list[Trait]] = field(default_factory=lambda: defaultdict(list))
     ties: list[tuple[Span, Span]] = field(default_factory=list)  # joined first, in this order
     named: set[Span] = field(default_factory=set)  # entities even if nothing links to them
-    quoted_speakers: list[Span] = field(default_factory=list)  # those to which an "I" is tied
 
     def is_entity(self, mentions: Collection[Span]) -> bool:
         """Whether some mentions count as an entity where singletons do not."""

@@ -7,9 +7,8 @@ from unicodedata import normalize
 
 from spanlink.document import Document, Span
 from spanlink.english.names import read_name
-from spanlink.english.traits import trait
 from spanlink.errors import SpanlinkError
-from spanlink.pipeline.constraints import Constraints
+from spanlink.pipeline.constraints import Constraints, trait
 from spanlink.pipeline.decoding import KNOWN, Choice
 from spanlink.text.lexicon import CLITICS, FUNCTION_WORDS, mention_type
 

@@ -1,4 +1,4 @@
-"""The constraints that English gives: things that cannot be one, and who says "I" and "you"."""
+"""The constraints that English gives: who says "I" and "you", and what an acronym stands for."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -6,66 +6,27 @@ from itertools import pairwise
 
 from spanlink.document import Document, Span
 from spanlink.english.names import read_name, spelled_out
-from spanlink.english.traits import trait, traits_of
-from spanlink.pipeline.constraints import Constraints
+from spanlink.pipeline.constraints import Constraints, trait
 from spanlink.pipeline.decoding import Choice
 from spanlink.pipeline.speeches import Speech
 from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
-from spanlink.text.quotations import Quotation, find_quotations
+from spanlink.text.quotations import quoted_words
 
 
 def english_constraints(
-    document: Document, choices: Sequence[Choice], *, is_long: bool = False
+    document: Document, choices: Sequence[Choice], speeches: Sequence[Speech], *, is_long: bool
 ) -> Constraints:
-    """Who says "I" and "you", and the traits that keep entities apart where no merger does."""
-    constraints = speaker_constraints(document, choices, is_long=is_long)
-    for span, traits in traits_of(document, [choice.span for choice in choices]).items():
-        constraints.traits[span] += traits
-    for speaker in constraints.quoted_speakers:
-        if (name := read_name(document.words[slice(*speaker)])) and name.parts:
-            constraints.traits[speaker].append(trait("quoted speaker", *name.parts))
-    return constraints
+    """What turns, a speaker head's `speeches` and bracketed acronyms tell.
 
-
-def merger_constraints(
-    document: Document,
-    choices: Sequence[Choice],
-    speeches: Sequence[Speech] | None,
-    *,
-    is_long: bool,
-) -> Constraints:
-    """What a merger is told: who says "I" and "you", and what a bracketed acronym means."""
-    constraints = speaker_constraints(document, choices, speeches, is_long=is_long)
+    The first mention of each tie is the one that it explains.
+    """
+    constraints = Constraints(ties=[tie for speech in speeches for tie in speech.ties])
+    if document.speakers:
+        quoted = {word for words in quoted_words(document) for word in range(*words)}
+        _add_turns(constraints, document, quoted, is_long)
     for span, *_ in choices:
         if full := spelled_out(document, span):
             constraints.ties.append((span, full))
-    return constraints
-
-
-def speaker_constraints(
-    document: Document,
-    choices: Sequence[Choice],
-    speeches: Sequence[Speech] | None = None,
-    *,
-    is_long: bool = False,
-) -> Constraints:
-    """Who says "I" and "you". The first mention of each tie is the one that it explains.
-
-    `speeches` are a speaker head's. Without them, only "said Ann" and the like tell who is quoted.
-    """
-    constraints = Constraints()
-    quotations: Sequence[Speech | Quotation]
-    if speeches is not None:
-        quotations = speeches
-        constraints.ties += [tie for speech in speeches for tie in speech.ties]
-    else:
-        quotations = find_quotations(document, {c.span: c.mention_score for c in choices})
-        for words, speaker in quotations:
-            if speaker and (said := list(_pronouns(document, words, FIRST_PERSON))):
-                constraints.ties += [(span, speaker) for span in said]
-                constraints.quoted_speakers.append(speaker)
-    quoted = {word for quotation in quotations for word in range(*quotation.words)}
-    _add_turns(constraints, document, quoted, is_long)
     return constraints
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from spanlink.document import Analysis, Document, Span
-from spanlink.pipeline.anchors import NameAnchors
+from spanlink.pipeline.anchors import anchor_names
 from spanlink.pipeline.backend import Backend, Floats, ScoredSpans
 from spanlink.pipeline.constraints import Constraints
 from spanlink.pipeline.decoding import CERTAIN, Choice, Entity, Evidence, choose, join
@@ -18,7 +18,7 @@ from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.merging import merge_entities
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.reading import ScoredWords, WordReader
-from spanlink.pipeline.rules import english_constraints, merger_constraints
+from spanlink.pipeline.rules import english_constraints
 from spanlink.pipeline.speeches import Speech, find_speeches
 from spanlink.pipeline.windows import Window, link_windows
 from spanlink.store.spec import Decoding
@@ -40,8 +40,6 @@ class Beliefs(NamedTuple):
 
     choices: Sequence[Choice]
     words: ScoredWords | None
-    is_long: bool = False  # whether it was linked in windows
-    anchors: NameAnchors | None = None
 
 
 class _Decision(NamedTuple):
@@ -134,7 +132,7 @@ class Pipeline:
             entities,
             words.analysis(document, [*entities, *lone]),
             {span: entity[span] for entity in lone for span in entity},
-            self._speeches(document, choices, words) or (),
+            self._speeches(document, choices, words),
         )
 
     def entities_under(
@@ -178,16 +176,11 @@ class Pipeline:
             on_window(whole := Window.whole(scored, passage))
             return Beliefs(given.restore(whole.choices), reader.whole())
 
-        is_anchored = self.decoding.language == "en" and not self.backend.merger
-        anchors = NameAnchors(document) if is_anchored else None
         choices: dict[Span, Choice] = {}
         for window in link_windows(passage, reader.vectors_by_segment(), self._link, self._size):
             on_window(window)
-            own = given.restore(window.choices)
-            _add_choices(choices, own, window.new_words)
-            if anchors:
-                anchors.add_window(window.new_words, own)
-        return Beliefs([choices[span] for span in sorted(choices)], reader.whole(), True, anchors)
+            _add_choices(choices, given.restore(window.choices), window.new_words)
+        return Beliefs([choices[span] for span in sorted(choices)], reader.whole())
 
     def decoding_with(self, **changes: Any) -> "Pipeline":
         """The same pipeline, with other values in its `Decoding`."""
@@ -225,13 +218,12 @@ class Pipeline:
         known: KnownEntities | None = None,
     ) -> _Decision:
         """Each span's choice once entities are merged, and what decoding must respect."""
-        choices, words, is_long, anchors = beliefs
-        merger = self.backend.merger if self.decoding.language == "en" else None
+        choices, words = beliefs
+        is_english, is_long = self.decoding.language == "en", not self.fits_one_window(document)
+        merger = self.backend.merger if is_english else None
         speeches, constraints = self._speeches(document, choices, words), Constraints()
-        if self.decoding.english_rules and merger:
-            constraints = merger_constraints(document, choices, speeches, is_long=is_long)
-        elif self.decoding.english_rules:
-            constraints = english_constraints(document, choices, is_long=is_long)
+        if self.decoding.english_rules:
+            constraints = english_constraints(document, choices, speeches, is_long=is_long)
         if mentions is not None:  # the merger would make a mention of each tie's ends
             constraints.keep_to(set(mentions))
         if words and merger:
@@ -246,17 +238,17 @@ class Pipeline:
             )
         if known:
             known.constrain(constraints, document, choices)
-        if anchors:
-            anchors.constrain(constraints, choices)
+        if is_long and is_english and not merger:
+            anchor_names(constraints, document, choices)
         if mentions is not None:
             constraints.keep_to(set(mentions))
-        return _Decision(choices, constraints, speeches or ())
+        return _Decision(choices, constraints, speeches)
 
     def _speeches(
         self, document: Document, choices: Sequence[Choice], words: ScoredWords | None
-    ) -> list[Speech] | None:
+    ) -> list[Speech]:
         if not (words and (head := self.backend.speaker_head) and self.decoding.language == "en"):
-            return None
+            return []
         return find_speeches(document, choices, words, lambda question: head(question.features))
 
 

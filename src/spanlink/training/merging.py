@@ -17,7 +17,7 @@ from spanlink.networks.ranker import Ranker
 from spanlink.pipeline.backend import Floats
 from spanlink.pipeline.merging import NEEDED_READS, Question, merge_entities
 from spanlink.pipeline.profiles import Profile
-from spanlink.pipeline.rules import merger_constraints
+from spanlink.pipeline.rules import english_constraints
 from spanlink.pipeline.speeches import find_speeches
 from spanlink.runtime.opening import open_predictor
 from spanlink.store.config import MergerConfig, RunConfig
@@ -60,16 +60,17 @@ def check_merger(model: ClusteringModel, config: RunConfig) -> None:
     if config.merger.speakers and "person" not in model.reading.spec.types:
         raise SpanlinkError("merger.speakers needs mentions of the type person")
     if not (config.folder / _FILE).exists():  # or else the merger has been learned already
-        _check_other_models(config.merger, model.reading.spec)
+        _check_other_models("predicted_by", config.merger.predicted_by, model.reading.spec)
+    if lender:
+        if not getattr(open_model_folder(lender).spec, "merger", None):
+            raise SpanlinkError(f"merger.borrowed_from: {lender} has no merger")
+        _check_other_models("borrowed_from", [lender], model.reading.spec)
 
 
-def _check_other_models(config: MergerConfig, own: ReadingSpec) -> None:
+def _check_other_models(key: str, sources: Sequence[str], own: ReadingSpec) -> None:
     """Raise unless the models that predict for the merger, or lend it, read what this one does."""
-    key = "borrowed_from" if config.borrowed_from else "predicted_by"
-    for source in [config.borrowed_from] if config.borrowed_from else config.predicted_by:
+    for source in sources:
         spec = open_model_folder(source).spec
-        if config.borrowed_from and not (isinstance(spec, ClusteringSpec) and spec.merger):
-            raise SpanlinkError(f"merger.{key}: {source} has no merger")
         heads = spec.reading if isinstance(spec, ClusteringSpec) else None
         if not (heads and _reads_enough(heads) and heads.types == own.types):
             raise SpanlinkError(
@@ -148,11 +149,11 @@ def _read(path: Path) -> Ranker:
 
 
 def _ties_in(prediction: Prediction, speaker_head: Ranker | None) -> Ties:
-    document, (choices, words, is_long, _) = prediction.document, prediction.beliefs
-    speeches = None
+    document, (choices, words) = prediction.document, prediction.beliefs
+    speeches = []
     if speaker_head and words:
         speeches = find_speeches(document, choices, words, lambda q: speaker_head.rank(q.features))
-    return merger_constraints(document, choices, speeches, is_long=is_long).ties
+    return english_constraints(document, choices, speeches, is_long=prediction.is_long).ties
 
 
 def _questions(prediction: Prediction, ties: Ties, merger: Ranker | None) -> list[Answered]:
@@ -174,7 +175,7 @@ def _questions(prediction: Prediction, ties: Ties, merger: Ranker | None) -> lis
             answered.append(Answered(*known, weight, prediction.is_other_scheme))
         return merger.rank(features) if merger else features[:, 0]
 
-    document, (choices, words, *_) = prediction.document, prediction.beliefs
+    document, (choices, words) = prediction.document, prediction.beliefs
     assert words
     merge_entities(document, choices, words, answer, ties=ties)
     return answered

@@ -33,6 +33,7 @@ class Prediction(NamedTuple):
 
     document: Document
     beliefs: Beliefs
+    is_long: bool  # whether it was linked in windows
     label_of: Callable[[Span], int | None]
     marks_all: bool  # or else a span without a label may be a mention of anything
     is_other_scheme: bool = False
@@ -70,16 +71,24 @@ def _prediction(pipeline: Pipeline, key: Document, corpus: str, config: RunConfi
         n_words, cast = config.merger.book_words, KnownEntities(cast_of(key))
         book = replace(key, words=key.words[:n_words], offsets=key.offsets[:n_words])
         by_name = cache(lambda span: cast.entity_of(book.words[slice(*span)]))
-        return Prediction(book, pipeline.beliefs(book), by_name, marks_all=False)
-    beliefs = pipeline.beliefs(key)
+        return Prediction(
+            book,
+            pipeline.beliefs(book),
+            not pipeline.fits_one_window(book),
+            by_name,
+            marks_all=False,
+        )
+    beliefs, is_long = pipeline.beliefs(key), not pipeline.fits_one_window(key)
     entities = key.cluster_numbers()
     quotations = litbank_quotations(key) if corpus == "litbank" and config.merger.speakers else None
     if corpus == config.data.name:
-        return Prediction(key, beliefs, entities.get, marks_all=True, quotations=quotations)
+        return Prediction(
+            key, beliefs, is_long, entities.get, marks_all=True, quotations=quotations
+        )
     assert beliefs.words
     by_head = _by_head(entities, beliefs.words)
     return Prediction(
-        key, beliefs, by_head, marks_all=False, is_other_scheme=True, quotations=quotations
+        key, beliefs, is_long, by_head, marks_all=False, is_other_scheme=True, quotations=quotations
     )
 
 
