@@ -31,7 +31,7 @@ singleton_bias: null # added to an unlinked span's mention score, which keeps it
 merge_bias: null # added to the merger's scores in its first round. Or a list
 linker_share: null # of those scores, from 0 to 1, that is the linker's own. Or a list
 calibrate: null # fit the scores of mentions on dev, after training. null: if those of init_from were
-english_rules: null # decoding keeps apart what cannot be one, and reads dialogue. null: as init_from
+english_rules: null # decoding follows turns, quoted speakers and bracketed acronyms. null: as init_from
 label: null # the system's name in reports. null: the model's
 allow_seen: false # score even documents that init_from, weights_from or a teacher trained on
 zero_shot: null # another corpus, such as gap, on whose test split the model is scored as well

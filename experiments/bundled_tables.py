@@ -156,7 +156,10 @@ def read():
 
 
 def merger():
-    labels = {"training": "The English rules", "merger-training": "The merger and the speaker head"}
+    labels = {
+        "training": "Rules in their place",
+        "merger-training": "The merger and the speaker head",
+    }
     rows = [
         [label, record(f"bundled/default-{name}")["metrics"]["ontogum"]["dev"]["conll"]]
         for name, label in labels.items()

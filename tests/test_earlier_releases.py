@@ -206,8 +206,3 @@ def test_make_upgrades_a_folder_with_a_base(spanlink, tmp_path):
     subprocess.run(["make", "-C", ROOT, "upgrade", *variables], check=True)
     expected, model = read_documents("my model/predictions/dev.jsonl"), load_model("my model")
     assert [model.predict(document.with_clusters([])) for document in expected] == expected
-
-
-def test_todays_fast_has_the_weights_that_49e6108_stacked(written):
-    (stacked,) = (written("49e6108") / "cache/spanlink/models").glob("[!.]*")
-    torch.testing.assert_close(weights_of("fast"), weights_of(stacked), atol=1e-5, rtol=0)

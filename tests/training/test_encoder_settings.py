@@ -110,3 +110,12 @@ def test_an_encoder_decoder_is_refused_as_that(spanlink, quick, encoders):
 @pytest.mark.parametrize("precision", ["bf16-true", "16-true", "64"])
 def test_a_precision_that_converts_the_weights_is_refused(spanlink, quick, precision):
     assert "use bf16-mixed" in spanlink("train", *quick, f"trainer.precision={precision}").err
+
+
+@pytest.mark.parametrize("is_frozen", [True, False])
+def test_the_table_of_subwords_can_stay_as_it_is_while_all_layers_train(spanlink, quick, is_frozen):
+    overrides = ["encoder.trained_layers=null", f"encoder.frozen_embeddings={is_frozen}"]
+    assert spanlink("train", *quick, *overrides).status == 0
+    assert spanlink("export", "run", "small", "--compact").status == 0
+    changed = " ".join(load_file("small/changes.safetensors"))
+    assert ("word_embeddings" in changed, "layer.0." in changed) == (not is_frozen, True)

@@ -96,3 +96,12 @@ def test_pruning_that_cannot_work_is_refused(
     override = override.replace("PARENT", str(tiny_model)).replace("ROBERTA", encoders["roberta"])
     result = spanlink("train", *halved, override)
     assert (result.status, message in result.err) == (1, True), result.err
+
+
+def test_a_run_that_borrows_pruned_weights_takes_their_shape(quick, halved):
+    lender, _ = build(halved)
+    lender.export("lender")
+    module, _ = build([*quick, "weights_from=lender", "encoder.dropped_layers=1"])
+    own, lent = (each.model.encoder.transformer.state_dict() for each in (module, lender))
+    assert len(module.model.encoder.kept.heads) == 2
+    torch.testing.assert_close(own, {name: lent[name] for name in own})

@@ -21,7 +21,7 @@ from spanlink.models.storage import without_weights
 from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import earlier_model, earlier_seen, require_no_upgrade, spec_of
 from spanlink.store.model_folders import WHOLE, open_model_folder, write_spec
-from spanlink.store.spec import KeptUnits
+from spanlink.store.spec import ClusteringSpec, KeptUnits
 from spanlink.training.encoders import encoder_for
 from spanlink.training.pruning import choose_units, make_up_for_pruning, samples_of
 
@@ -35,7 +35,7 @@ class Blueprint(TypedDict):
     files: dict[str, bytes]  # of a parent's folder, but for its weights: its spec and its tokenizer
     inherited: list[str]  # the frozen weights that are not the pretrained ones, and so are stored
     teachers: list[str]  # a hash of each teacher
-    kept: NotRequired[dict[str, Any]]  # the `KeptUnits`, if the run has pruned its encoder
+    kept: NotRequired[dict[str, Any]]  # the `KeptUnits`, if the encoder is pruned
 
 
 class Start:
@@ -56,8 +56,8 @@ class Start:
                     f"init_from={source} is no {self._network} model; name its own with model="
                 )
             return self._with_lora(model), _blueprint_of_child(model)
-        model = self._from_config(None)
         source = config.weights_from
+        model = self._from_config(None, self._kept_by(source) if source else None)
         return model, _blueprint(model, inherited=_borrow_weights(model, source) if source else [])
 
     def from_blueprint(self, blueprint: Blueprint) -> ClusteringModel:
@@ -93,16 +93,26 @@ class Start:
         return model, blueprint
 
     def _pruned(self, samples: Sequence[Document]) -> tuple[ClusteringModel, Blueprint]:
-        model = self._from_config(None, kept := choose_units(self._config, samples))
+        model = self._from_config(None, choose_units(self._config, samples))
         assert isinstance(model.encoder, TransformerEncoder)
         before = {name: weight.clone() for name, weight in _frozen(model).items()}
         make_up_for_pruning(model.encoder, samples)
         changed = [
             name for name, weight in _frozen(model).items() if not weight.equal(before[name])
         ]
-        blueprint = _blueprint(model, inherited=changed)
-        blueprint["kept"] = kept.model_dump()
-        return model, blueprint
+        return model, _blueprint(model, inherited=changed)
+
+    def _kept_by(self, source: str) -> KeptUnits | None:
+        """What a pruned lender keeps of this run's layers. Its weights fit no other shape."""
+        spec, own = open_model_folder(source).spec, self._config.encoder
+        if not isinstance(spec, ClusteringSpec) or spec.encoder.settings.name != own.name:
+            return None
+        if (kept := spec.encoder.kept) is None:
+            return None
+        n_layers = len(kept.heads) + spec.encoder.settings.dropped_layers - own.dropped_layers
+        return kept.model_copy(
+            update={"heads": kept.heads[:n_layers], "neurons": kept.neurons[:n_layers]}
+        )
 
     def _from_config(self, revision: str | None, kept: KeptUnits | None = None) -> ClusteringModel:
         reader = self._config.model.reader
@@ -124,8 +134,12 @@ class Start:
 def _blueprint(
     model: ClusteringModel, *, inherited: Sequence[str] = (), files: dict[str, bytes] | None = None
 ) -> Blueprint:
-    revision = model.encoder.revision if isinstance(model.encoder, TransformerEncoder) else None
-    return Blueprint(revision=revision, files=files or {}, inherited=list(inherited), teachers=[])
+    blueprint = Blueprint(revision=None, files=files or {}, inherited=list(inherited), teachers=[])
+    if isinstance(encoder := model.encoder, TransformerEncoder):
+        blueprint["revision"] = encoder.revision
+        if encoder.kept:
+            blueprint["kept"] = encoder.kept.model_dump()
+    return blueprint
 
 
 def _blueprint_of_child(model: ClusteringModel) -> Blueprint:
