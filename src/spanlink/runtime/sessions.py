@@ -13,7 +13,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()
-
+# One arena for all graphs, or each would keep the memory of its own largest run.
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    None,
+)
 
 _SLOWER = ["SkipLayerNormFusion"]  # its kernel takes longer than the two that it replaces
 
@@ -47,6 +53,7 @@ def open_session(path: Path, threads: int, *, has_full_steps: bool = False) -> A
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # it would keep a plan for each length
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.add_session_config_entry("session.force_spinning_stop", "1")  # others need the cores
     if has_full_steps and not has_vnni():  # it was built on another processor
         options.add_session_config_entry("session.x64quantprecision", "1")
