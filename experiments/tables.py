@@ -15,7 +15,7 @@ BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 CLUSTERING = {"MBA": "ontogum-mba", "C2F-Coref, shrunk head": "ontogum-c2f"}
 LITBANK = {"MBA": "litbank-mba", "`litbank_best`": "litbank-best"}
-OTHER_CORPORA = {"OpenBoek": "openboek-mba", "GUM, head match, no singletons": "gum-mba"}
+OTHER_CORPORA = {"OpenBoek": "openboek-mba", "GUM": "gum-mba", "GUM, `gum_best`": "gum-best"}
 GAP = {
     "`parallelism`": "gap-parallelism",
     "`attention_heuristic`": "gap-attention_heuristic",
