@@ -147,7 +147,7 @@ def server():
 
 def read():
     names, rows = ("tags", "relations", "all_mentions", "typed_mentions", "empty"), []
-    for model in ("large", "default"):
+    for model in MODELS:
         found = scores_of(model, "gum", "int8")["reading"]
         speakers = record(f"bundled/{model}-speakers")["metrics"]["litbank"]["test"]
         rows.append([f"`{model}`", *map(found.get, names), speakers["right"]])
