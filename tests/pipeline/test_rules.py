@@ -5,7 +5,7 @@ import pytest
 from spanlink import SpanlinkError
 from spanlink.pipeline.decoding import Choice, join
 from spanlink.pipeline.known import KnownEntities
-from spanlink.pipeline.rules import english_constraints
+from spanlink.pipeline.rules import english_constraints, keep_pronouns_apart
 from spanlink.store.spec import Decoding
 from support import marked
 
@@ -20,6 +20,7 @@ def entities_of(text, links=None, known=()):
         for n, span in enumerate(spans)
     ]
     constraints = english_constraints(found, choices, [], is_long=False)
+    keep_pronouns_apart(constraints, found, choices)
     KnownEntities(known).constrain(constraints, found, choices)
     entities = join(choices, Decoding(), singletons=False, constraints=constraints)
     return ["+".join(map(found.phrase, entity)) for entity in entities]
@@ -29,6 +30,12 @@ def test_a_conflict_between_whole_entities_costs_the_weakest_link():
     text = "[1 Bo] met [1 Ann]. [1 The host] bowed to [1 the rower]."
     links = {2: {0: 0.9, 1: 0.06}, 3: {2: 0.6}, 1: {3: 0.5}}
     assert entities_of(text, links, [["Bo"], ["Ann"]]) == ["Bo+The host+the rower", "Ann"]
+
+
+@pytest.mark.parametrize(("pronoun", "may_join"), [("his", True), ("her", False), ("their", False)])
+def test_an_entity_has_pronouns_of_one_gender_and_number(pronoun, may_join):
+    (entity,) = entities_of(f"[1 He] is [1 the host] in [1 {pronoun}] house.")
+    assert entity == "He+the host" + f"+{pronoun}" * may_join
 
 
 def test_in_a_transcript_i_is_the_speaker_and_you_is_not():

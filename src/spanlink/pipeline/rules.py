@@ -9,7 +9,7 @@ from spanlink.english.names import read_name, spelled_out
 from spanlink.pipeline.constraints import Constraints, trait
 from spanlink.pipeline.decoding import Choice
 from spanlink.pipeline.speeches import Speech
-from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
+from spanlink.text.lexicon import FEMININE, FIRST_PERSON, MASCULINE, PLURAL, SECOND_PERSON
 from spanlink.text.quotations import quoted_words
 
 
@@ -28,6 +28,17 @@ def english_constraints(
         if full := spelled_out(document, span):
             constraints.ties.append((span, full))
     return constraints
+
+
+def keep_pronouns_apart(
+    constraints: Constraints, document: Document, choices: Sequence[Choice]
+) -> None:
+    """Let no entity have two of "he", "she" and "they". A merger learns this instead."""
+    for span, *_ in choices:
+        word = document.phrase(span).lower()
+        for forms in (MASCULINE, FEMININE, PLURAL):
+            if word in forms:
+                constraints.traits[span].append(trait("pronoun", forms))
 
 
 def _add_turns(

@@ -18,7 +18,7 @@ from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.merging import merge_entities
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.reading import ScoredWords, WordReader
-from spanlink.pipeline.rules import english_constraints
+from spanlink.pipeline.rules import english_constraints, keep_pronouns_apart
 from spanlink.pipeline.speeches import Speech, find_speeches
 from spanlink.pipeline.windows import Window, link_windows
 from spanlink.store.spec import Decoding
@@ -224,6 +224,8 @@ class Pipeline:
         speeches, constraints = self._speeches(document, choices, words), Constraints()
         if self.decoding.english_rules:
             constraints = english_constraints(document, choices, speeches, is_long=is_long)
+            if not merger:
+                keep_pronouns_apart(constraints, document, choices)
         if mentions is not None:  # the merger would make a mention of each tie's ends
             constraints.keep_to(set(mentions))
         if words and merger:
