@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+import numpy as np
+
 from spanlink.document import Document, Span
 from spanlink.pipeline.backend import Floats
 from spanlink.pipeline.clues import MODIFIER, Clue
@@ -62,7 +64,8 @@ def merge_entities(
 
     def first_answer(question: Question) -> Floats:
         own = question.features[:, 0]
-        return (1 - linker_share) * answer(question) + linker_share * own + bias
+        mixed = (1 - linker_share) * answer(question) + linker_share * own + bias
+        return np.asarray(mixed, np.float32)
 
     choices = without_self_address(document, choices, words)
     by_span = {span: Choice(span, CERTAIN, {}, 1) for span in chain(*ties)}
