@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from threading import get_ident
+from threading import Event, get_ident
 
 import numpy as np
 import onnx
@@ -172,9 +172,16 @@ def test_a_long_text_is_encoded_on_several_threads_with_the_same_result(
 ):
     text, threads, encode = list(STORY.words) * 12, set(), OnnxBackend.encode
     on_one = load_resolver(tiny_model, window=window, threads=1)(text)
-    monkeypatch.setattr(
-        OnnxBackend, "encode", lambda *given: threads.add(get_ident()) or encode(*given)
-    )
+    are_several = Event()
+
+    def encode_beside_another(*given):
+        threads.add(get_ident())
+        if len(threads) > 1:
+            are_several.set()
+        are_several.wait(5)  # or one thread may finish each segment before the next is handed out
+        return encode(*given)
+
+    monkeypatch.setattr(OnnxBackend, "encode", encode_beside_another)
     assert load_resolver(tiny_model, window=window, threads=3)(text) == on_one
     assert on_one.clusters
     assert len(threads - {get_ident()}) > 1
