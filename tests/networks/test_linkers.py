@@ -217,7 +217,13 @@ def test_eq_8_weighs_each_side():
 
 
 @pytest.mark.parametrize(
-    "make", [make_mba, partial(make_mba, content_scoring=True, biaffine_spans=True), make_c2f]
+    "make",
+    [
+        make_mba,
+        partial(make_mba, content_scoring=True),
+        partial(make_mba, biaffine_spans=True),
+        make_c2f,
+    ],
 )
 def test_one_word_gives_finite_losses_and_gradients(make):
     network, words = make().train(), torch.randn(1, 6, requires_grad=True)

@@ -38,12 +38,12 @@ class Profile:
 
     __slots__ = ("clues", "kinds", "names", "spans", "summary", "sums")
 
-    def __init__(self, span: Span, clues: dict[Clue, int], sums: Floats, summary: Floats) -> None:
+    def __init__(
+        self, span: Span, clues: dict[Clue, int], kinds: list[int], sums: Floats, summary: Floats
+    ) -> None:
         self.spans = [span]  # in text order
         self.clues = clues  # how many of its mentions have each
-        self.kinds = [0] * N_CLUES  # how many clues of each kind its mentions have
-        for kind, _ in clues:
-            self.kinds[kind] += 1
+        self.kinds = kinds  # how many clues of each kind its mentions have
         self.names = {cast(Name, value): 1 for kind, value in clues if kind == NAME}
         self.sums = sums  # of its mentions' rows
         self.summary: Floats | None = summary  # made from the sums, when it is next needed
@@ -81,9 +81,11 @@ class Profiler:
         forms = list(map(finder.form_of, spans, heads))
         clues = [dict.fromkeys(found, 1) for found in map(finder.clues_of, spans, heads, forms)]
         cells = [row * N_CLUES + kind for row, own in enumerate(clues) for kind, _ in own]
-        counts = np.bincount(np.array(cells, int), minlength=len(spans) * N_CLUES)
+        counts = np.bincount(np.array(cells, int), minlength=len(spans) * N_CLUES).reshape(
+            -1, N_CLUES
+        )
         parts = _described(choices, words, finder, heads, forms)
-        parts.append(counts.reshape(-1, N_CLUES).astype(np.float32))
+        parts.append(counts.astype(np.float32))
         ends = np.cumsum([part.shape[1] for part in parts]).tolist()
         self._heads, self._names, _, self._genders, self._types, _, self._counts = map(
             slice, [0, *ends], ends
@@ -91,7 +93,7 @@ class Profiler:
         rows = np.concatenate(parts, axis=1, dtype=np.float32)
         self.pronouns = {s for s, form in zip(spans, forms, strict=True) if form <= OTHER_PRONOUN}
         summaries = self._summaries(rows)
-        self.profiles = list(map(Profile, spans, clues, rows, summaries))
+        self.profiles = list(map(Profile, spans, clues, counts.tolist(), rows, summaries))
         # Each column sums the products within one part of two summaries.
         self._compared = np.zeros((summaries.shape[1], 3), np.float32)
         for column, part in enumerate((self._heads, self._names, self._types)):
