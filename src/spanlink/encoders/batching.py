@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
+from spanlink.devices import on_device
 from spanlink.encoders.onednn import fast_linear_layers
 
 _BATCH_SUBWORDS = 16_384
@@ -26,12 +27,10 @@ def in_batches(
 
 def run_padded(transformer: PreTrainedModel, batch: Sequence[Tensor]) -> Tensor:
     """The states of some segments from one call, [n_segments, the longest one's length, size]."""
-    ids = pad_sequence(list(batch), True, transformer.config.pad_token_id or 0).to(
-        transformer.device
-    )
-    mask = None
+    device, padding = transformer.device, transformer.config.pad_token_id or 0
+    ids, mask = on_device(pad_sequence(list(batch), True, padding), device), None
     if len(batch) > 1:
-        mask = pad_sequence(list(map(torch.ones_like, batch)), True).to(transformer.device)
+        mask = on_device(pad_sequence(list(map(torch.ones_like, batch)), True), device)
     with fast_linear_layers():
         states: Tensor = transformer(input_ids=ids, attention_mask=mask).last_hidden_state
     return states

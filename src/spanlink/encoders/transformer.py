@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from transformers import AutoConfig, AutoModel, PreTrainedModel, PreTrainedTokenizerBase
 
+from spanlink.devices import on_device
 from spanlink.document import Document
 from spanlink.encoders.batching import BatchingEngine, in_batches, states_by_segment
 from spanlink.encoders.cache import FeatureCache
@@ -189,7 +190,7 @@ class TransformerEncoder(Encoder):
 
     def fill_cache(self, document: Document) -> None:
         for segment in self.segment(document) if self._cache.is_open else ():
-            self._frozen_states(_ids_of(segment).to(self.transformer.device))
+            self._frozen_states(_ids_of(segment))
 
     def forward(self, segments: Sequence[Segment]) -> Tensor:
         """Encode the words of consecutive segments, [n_words, size]."""
@@ -203,8 +204,8 @@ class TransformerEncoder(Encoder):
         if not (self.is_checkpointed and torch.is_grad_enabled()):
             return function(*arguments)
         # torch restores the random state of those devices alone that hold a tensor argument.
-        on_device = torch.empty(0, device=self.transformer.device)
-        result: Tensor = checkpoint(lambda _: function(*arguments), on_device, use_reentrant=False)
+        marker = torch.empty(0, device=self.transformer.device)
+        result: Tensor = checkpoint(lambda _: function(*arguments), marker, use_reentrant=False)
         return result
 
     def _recalled_states(self, segments: Sequence[Segment]) -> Sequence[Tensor]:
@@ -219,8 +220,7 @@ class TransformerEncoder(Encoder):
     def _subword_states(self, segments: Sequence[Tensor]) -> Sequence[Tensor]:
         if self.engine:
             return list(map(self.engine, segments))
-        on_device = [ids.to(self.transformer.device) for ids in segments]
-        return states_by_segment(self._batch_states, on_device, self._batches(segments))
+        return states_by_segment(self._batch_states, segments, self._batches(segments))
 
     def _batch_states(self, batch: list[Tensor]) -> Tensor:
         if self._cache.is_open:
@@ -236,11 +236,13 @@ class TransformerEncoder(Encoder):
         return in_batches(segments)
 
     def _frozen_states(self, subword_ids: Tensor) -> Tensor:
+        device = self.transformer.device
+
         def compute() -> Tensor:
-            with torch.autocast(subword_ids.device.type, torch.bfloat16, self._caches_in_bfloat16):
+            with torch.autocast(device.type, torch.bfloat16, self._caches_in_bfloat16):
                 return self._stack.run_frozen(subword_ids).float()
 
-        return self._cache.fetch([subword_ids], compute).to(subword_ids.device)
+        return on_device(self._cache.fetch([subword_ids], compute), device)
 
 
 def _ids_of(segment: Segment) -> Tensor:
@@ -249,14 +251,16 @@ def _ids_of(segment: Segment) -> Tensor:
 
 def _mean_of_subwords(states: Tensor, segment: Segment) -> Tensor:
     # Row 0 collects the inserted subwords.
-    rows = torch.as_tensor(segment.subword_words + 1, device=states.device)
+    rows = torch.as_tensor(segment.subword_words + 1)
     n_rows = segment.words.end - segment.words.start + 1
-    sums = states.new_zeros(n_rows, states.shape[1]).index_add(0, rows, states)
-    return sums[1:] / torch.bincount(rows, minlength=n_rows)[1:, None]
+    sums = states.new_zeros(n_rows, states.shape[1]).index_add(
+        0, on_device(rows, states.device), states
+    )
+    return sums[1:] / on_device(torch.bincount(rows, minlength=n_rows)[1:, None], states.device)
 
 
 def _first_subword(states: Tensor, segment: Segment) -> Tensor:
-    return states[torch.as_tensor(segment.first_subwords, device=states.device)]
+    return states[on_device(segment.first_subwords, states.device)]
 
 
 _POOLINGS = {"mean": _mean_of_subwords, "first": _first_subword}

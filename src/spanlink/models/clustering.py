@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from torch import Tensor
 
+from spanlink.devices import on_device
 from spanlink.document import Document
 from spanlink.encoders.encoder import Encoder
 from spanlink.encoders.queries import QueryReader
@@ -84,7 +85,7 @@ class ClusteringModel(Model):
         inputs.embeddings, inputs.losses = embeddings, losses
         if losses and (analysis := passage.document.analysis) and analysis.parents:
             start, end = words_of(passage.segments)
-            inputs.parents = inputs.sentence_ids.new_tensor(analysis.parents[start:end]) - start
+            inputs.parents = on_device(analysis.parents[start:end], words.device) - start
         inputs.reader = self._query_reader(passage)
         links: Links = self.network(self.informed(words), inputs)
         return links

@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 import torch
 from torch import Tensor
 
+from spanlink.devices import on_device
 from spanlink.document import Span
 from spanlink.pipeline.passage import Passage
 
@@ -45,12 +46,12 @@ class Inputs:
         """The tensors of a passage. `genres` are those that training saw."""
         genre, given = passage.document.genre, passage.given
         return cls(
-            sentence_ids=torch.as_tensor(passage.sentence_ids, device=device),
-            segment_ids=torch.as_tensor(passage.segment_ids, device=device),
-            speaker_ids=torch.as_tensor(passage.speaker_ids, device=device),
-            spelling_ids=torch.as_tensor(passage.spelling_ids, device=device),
-            genre_id=torch.tensor(genres.index(genre) + 1 if genre in genres else 0, device=device),
-            given=None if given is None else torch.as_tensor(given, device=device),
+            sentence_ids=on_device(passage.sentence_ids, device),
+            segment_ids=on_device(passage.segment_ids, device),
+            speaker_ids=on_device(passage.speaker_ids, device),
+            spelling_ids=on_device(passage.spelling_ids, device),
+            genre_id=on_device(genres.index(genre) + 1 if genre in genres else 0, device),
+            given=None if given is None else on_device(given, device),
             n_extra_spans=passage.n_extra_spans,
         )
 

@@ -15,7 +15,7 @@ def invariance_loss(first: Links, second: Links) -> Tensor:
     """
     scores, others = _of_all_pairs(first), _of_all_pairs(second)
     shared = scores.isfinite() & others.isfinite()
-    return functional.huber_loss(scores[shared], others[shared], reduction="sum")
+    return functional.huber_loss(scores.where(shared, 0), others.where(shared, 0), reduction="sum")
 
 
 def _of_all_pairs(links: Links) -> Tensor:

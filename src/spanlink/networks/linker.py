@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -62,12 +63,12 @@ class Linker(nn.Module, ABC, Generic[LinksType]):
 
 def entity_grid(clusters: Iterable[Cluster], words: Span, max_width: int) -> Tensor:
     """The gold entity of each span within `words`, numbered from 1; 0 marks no mention."""
-    grid = torch.zeros(words.end - words.start, max_width, dtype=torch.long)
+    grid = np.zeros((words.end - words.start, max_width), np.int64)
     for entity, cluster in enumerate(clusters, start=1):
         for span in cluster:
             if words.contains(span) and span.end - span.start <= max_width:
                 grid[span.start - words.start, span.end - span.start - 1] = entity
-    return grid
+    return torch.from_numpy(grid)
 
 
 def coreferent(spans: Spans, entities: Tensor) -> Tensor:
@@ -97,9 +98,12 @@ def coarse_loss(links: Links, entities: Tensor) -> Tensor:
 def binary_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
     """Cross-entropy, summed over the scores that are possible."""
     is_possible = scores != -math.inf
-    scores = scores.masked_select(is_possible)
-    targets = is_gold[is_possible].to(scores.dtype)
-    return functional.binary_cross_entropy_with_logits(scores, targets, reduction="sum")
+    return functional.binary_cross_entropy_with_logits(
+        scores.where(is_possible, 0),
+        is_gold.to(scores.dtype),
+        is_possible.to(scores.dtype),
+        reduction="sum",
+    )
 
 
 def marginal_loss(scores: Tensor, is_gold: Tensor) -> Tensor:

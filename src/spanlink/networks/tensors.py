@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from spanlink.devices import on_device
+
 N_BUCKETS = 10
 BLOCK_FLOATS = 2**19  # at inference, hidden states come in blocks that stay in the CPU's cache
 _FARTHEST = 64  # all distances from here on share a bucket
@@ -14,7 +16,7 @@ _BUCKETS = [bisect_right((1, 2, 3, 4, 5, 8, 16, 32, 64), n) for n in range(1 + _
 
 def bucket(distances: Tensor) -> Tensor:
     """The bucket of each distance: 0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63 or 64 and more."""
-    return rows(distances.new_tensor(_BUCKETS), distances.clamp(0, _FARTHEST))
+    return rows(on_device(_BUCKETS, distances.device), distances.clamp(0, _FARTHEST))
 
 
 def blocks(n_rows: int, size: int | None) -> list[slice]:

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from spanlink.devices import on_device
 from spanlink.document import Document, Span
 from spanlink.encoders.cache import FeatureCache
 from spanlink.errors import SpanlinkError
@@ -115,7 +116,7 @@ class Teacher:
         entities = [0, *(numbers[first_of.get(span, span)] for span in scored.spans)]
         rows = (scored.antecedents + 1, scored.probabilities()[:, 1:])
         arrays = grid, entities, *(np.pad(array, ((1, 0), (0, 0))) for array in rows)
-        return SoftLabels(*(torch.as_tensor(array, device=device) for array in arrays))
+        return SoftLabels(*(on_device(array, device) for array in arrays))
 
     @torch.no_grad()
     def vectors(self, document: Document, words: Span, device: torch.device) -> Tensor:
@@ -150,7 +151,7 @@ class Teacher:
         if encoder and (engine := encoder.engine):
             cache = FeatureCache()
             cache.open(self._cache_root, [open_model_folder(source).stamp, type(engine).__name__])
-            encoder.engine = lambda ids: cache.fetch([ids], lambda: engine(ids)).to(device)
+            encoder.engine = lambda ids: on_device(cache.fetch([ids], lambda: engine(ids)), device)
         return model
 
 

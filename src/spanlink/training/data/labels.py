@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor
 
+from spanlink.devices import on_device
 from spanlink.document import Analysis, Document, Span
 from spanlink.errors import SpanlinkError
 from spanlink.networks.reading import UNKNOWN, Labels
@@ -94,7 +95,7 @@ class Labeller:
         return self._tensor(numbers.get(label, UNKNOWN) for label in labels)
 
     def _tensor(self, numbers: Iterable[int]) -> Tensor:
-        return torch.tensor(list(numbers), dtype=torch.long, device=self._device)
+        return on_device(list(numbers), self._device, torch.long)
 
 
 def _genders_of(document: Document) -> dict[Span, int]:

@@ -8,6 +8,7 @@ from typing import Protocol
 import torch
 from torch import Tensor, nn
 
+from spanlink.devices import on_device
 from spanlink.models.clustering import ClusteringModel
 from spanlink.networks.invariance import invariance_loss
 from spanlink.networks.linker import Links, cluster_loss, entity_grid
@@ -61,7 +62,7 @@ class GoldLesson:
         if scheme := self._example.scheme:
             vectors = self._student.schemes[scheme](vectors)
         links = self._model.link(self._passage, vectors, *embeddings, losses=self._names)
-        gold = self._gold.to(self._student.device)
+        gold = on_device(self._gold, self._student.device)
         losses = {n: functions[n](links, gold) / len(gold) for n in self._names if n in functions}
         losses |= {name: loss / len(gold) for name, loss in read.items()}
         if "imitation" in self._names:
@@ -80,7 +81,7 @@ class GoldLesson:
         if not heads or not (wanted := [name for name in heads.spec.reads if name in names]):
             return {}
         labels_of = Labeller(self._example.document, heads.spec, device)
-        sentence_ids = torch.as_tensor(self._passage.sentence_ids, device=device)
+        sentence_ids = on_device(self._passage.sentence_ids, device)
         totals: dict[str, Tensor] = {}
         for segment in self._example.segments:
             own = slice(*(word - self._words.start for word in segment.words))
@@ -100,7 +101,7 @@ class GoldLesson:
         passage = replace(self._passage, given=(gold > 0).numpy())
         vectors = self._student.schemes[ALL_LINKS](vectors)
         links = self._model.link(passage, vectors, *embeddings, losses=["cluster"])
-        return {ALL_LINKS: cluster_loss(links, gold.to(self._student.device))}
+        return {ALL_LINKS: cluster_loss(links, on_device(gold, self._student.device))}
 
     def _imitation_loss(self, vectors: Tensor) -> Tensor:
         """How far the student's word vectors lie from the teacher's.
@@ -113,7 +114,7 @@ class GoldLesson:
         wanted = student.teacher.vectors(read, self._words, student.device)
         errors: Tensor = student.to_teacher(vectors) - wanted
         is_same = [read.words[n] == shown.words[n] for n in range(*self._words)]
-        return (errors * errors.new_tensor(is_same)[:, None]).square().mean()
+        return (errors * on_device(is_same, student.device)[:, None]).square().mean()
 
 
 class PartlyMarkedLesson(GoldLesson):
