@@ -12,12 +12,7 @@ defaults:
 
 for_task: clusters
 teacher: runs/teachers/large
-link_bias: [0, 0.5] # below 0, the pronouns of short texts stay unlinked
-merge_bias: [0, 0.25, 0.5, 0.75]
-linker_share: [0.3, 0.5, 0.8]
-calibrate: true
 english_rules: true
-merger: {borrowed_from: runs/teachers/default}
 encoder:
   segment_length: 384
   dropped_layers: 3

@@ -9,12 +9,7 @@ defaults:
   - _self_
 
 teacher: runs/teachers/large
-link_bias: [0, 0.5] # below 0, the pronouns of short texts stay unlinked
-merge_bias: [0, 0.25, 0.5, 0.75]
-linker_share: [0, 0.3, 0.5]
-calibrate: true
 english_rules: true
-merger: {borrowed_from: runs/teachers/default}
 pruning: {by: runs/teachers/fast, heads: 0.5, neurons: 0.5}
 encoder:
   dropped_layers: 6

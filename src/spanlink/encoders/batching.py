@@ -31,7 +31,7 @@ def run_padded(transformer: PreTrainedModel, batch: Sequence[Tensor]) -> Tensor:
     ids, mask = on_device(pad_sequence(list(batch), True, padding), device), None
     if len(batch) > 1:
         mask = on_device(pad_sequence(list(map(torch.ones_like, batch)), True), device)
-    with fast_linear_layers():
+    with fast_linear_layers(device):
         states: Tensor = transformer(input_ids=ids, attention_mask=mask).last_hidden_state
     return states
 

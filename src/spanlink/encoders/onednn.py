@@ -9,13 +9,13 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 
-def fast_linear_layers() -> AbstractContextManager[object]:
+def fast_linear_layers(device: torch.device) -> AbstractContextManager[object]:
     """A context in which linear layers run on oneDNN, where that is faster.
 
     torch's usual float32 kernels are MKL's, which run at half of oneDNN's speed on an AMD
     with AVX-512. On an older one they are the faster.
     """
-    if torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
+    if device.type != "cpu" or torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
         return nullcontext()
     is_amd = "AMD" in str(torch.cpu.get_capabilities().get("cpu_name"))
     is_wide = torch.backends.cpu.get_cpu_capability() == "AVX512"

@@ -134,7 +134,7 @@ class QueryReader:
         if getattr(transformer.config, "type_vocab_size", 0) > 1:
             types = [[0] * len(r.query) + [1] * len(r.context) for r in rows]
             arguments["token_type_ids"] = padded(types)
-        with fast_linear_layers():
+        with fast_linear_layers(self._encoder.transformer.device):
             states: Tensor = transformer(**arguments).last_hidden_state
         wanted = padded([[len(r.query) + position for position in r.wanted] for r in rows])
         return states.take_along_dim(wanted[:, :, None], dim=1)

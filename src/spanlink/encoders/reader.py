@@ -63,7 +63,7 @@ class FrozenReader(nn.Module, ABC):
         """What `compute` gives for the inputs, from the cache if it is there."""
 
         def compute() -> Tensor:
-            with fast_linear_layers():
+            with fast_linear_layers(self.transformer.device):
                 return self.compute(*(tensor.to(self.transformer.device) for tensor in inputs))
 
         return self._cache.fetch(inputs, compute)

@@ -1,6 +1,7 @@
 """The pipeline's Backend for a model that runs in torch."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 import torch
@@ -29,8 +30,8 @@ class TorchBackend:
         """`link` runs the network on a passage, and on what the encoder gave for it."""
         self._encoder, self._network, self._link = encoder, network, link
         self._heads = heads
-        self.merger = merger.rank if merger else None
-        self.speaker_head = speaker_head.rank if speaker_head else None
+        self.merger = _on_cpu(merger).rank if merger else None
+        self.speaker_head = _on_cpu(speaker_head).rank if speaker_head else None
         self.reading = heads.spec if heads else None
         self.max_width = network.max_width
         self.needs_whole_text = network.asks_questions
@@ -58,6 +59,11 @@ class TorchBackend:
 
     def _tensor(self, array: NDArray[Any]) -> torch.Tensor:
         return torch.as_tensor(array, device=next(self._network.parameters()).device)
+
+
+def _on_cpu(ranker: Ranker) -> Ranker:
+    """A text asks a ranker thousands of tiny questions, and each would wait for a GPU."""
+    return ranker if ranker.centre.is_cpu else deepcopy(ranker).cpu()
 
 
 def as_arrays(links: Links) -> ScoredSpans:
