@@ -34,5 +34,5 @@ def test_likeness_and_vectors_equal_a_loop_over_spans():
         for g in range(4):
             pairs = [(words[ENDS[k][side]], words[ENDS[g][side]]) for side in (0, 1)]
             cosines = [cosine_similarity(*pair, dim=0) for pair in (*pairs, pooled[[k, g]])]
-            expected = 4 * torch.tensor([shared(k, g), shared(g, k), *cosines])
+            expected = torch.tensor([shared(k, g), shared(g, k), *cosines])
             torch.testing.assert_close(contents.likeness[:, k, g], expected)

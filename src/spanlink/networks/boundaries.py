@@ -59,9 +59,22 @@ class BiaffineSpanScorer(nn.Module):
         # B is stored √size times too large, which steadies Adam's steps.
         queries = self.bilinear(starts) / math.sqrt(starts.size(1))
         tails = tail_grid(words.size(0), self.max_width, words.device)
-        grid: Tensor = (queries @ ends.T).gather(1, tails).float() + self.of_start(starts)
+        grid: Tensor = _near_products(queries, ends, self.max_width).float() + self.of_start(starts)
         grid = grid + rows(self.of_end(ends).squeeze(1), tails)
         return grid.masked_fill(~span_mask(sentence_ids, self.max_width), -math.inf)
+
+
+def _near_products(starts: Tensor, ends: Tensor, width: int) -> Tensor:
+    """Each start's products with the `width` ends from its own word on, [n_words, width].
+
+    A block of `width` starts meets only twice as many ends, so the work is linear in the length.
+    """
+    n_words, offsets = starts.size(0), torch.arange(2 * width, device=starts.device)
+    firsts = torch.arange(0, n_words, width, device=starts.device)
+    words = (firsts[:, None] + offsets).clamp(max=n_words - 1)  # [n_blocks, 2 * width]
+    products = rows(starts, words[:, :width]) @ rows(ends, words).mT
+    order = torch.arange(n_words, device=starts.device)
+    return rows(products.flatten(0, 1), order).gather(1, (order % width)[:, None] + offsets[:width])
 
 
 class BilinearPairScorer(nn.Module):

@@ -17,7 +17,7 @@ SCALE = 4.0  # brings measures between 0 and 1 to the size of the other features
 
 class Contents(NamedTuple):
     vectors: Tensor  # [n_spans, size]
-    likeness: Tensor  # [n_measures, n_spans, n_spans]
+    likeness: Tensor  # [n_measures, n_spans, n_spans], from 0 to 1
 
 
 class ContentScorer(nn.Module):
@@ -49,20 +49,21 @@ class ContentScorer(nn.Module):
         shared = _shared_weight(inputs.spelling_ids[pooling.words], pooling.weights)
         pooled = pooling.apply(words)
         compared = rows(words, spans.heads), rows(words, spans.tails), pooled
-        likeness = SCALE * torch.stack([shared, shared.T, *map(_cosines, compared)])
+        likeness = torch.stack([shared, shared.T, *map(_cosines, compared)])
         if self.training:
             return Contents(pooling.apply(self.project(dropped_out)), likeness)
         return Contents(self.project(pooled), likeness)  # the same without dropout, and less work
 
     def coarse_scores(self, contents: Contents) -> Tensor:
         """What likeness adds to the coarse score of each pair of spans, [n_spans, n_spans]."""
-        return (self.weights[None] @ contents.likeness.flatten(1)).view_as(contents.likeness[0])
+        weights = SCALE * self.weights[None]
+        return (weights @ contents.likeness.flatten(1)).view_as(contents.likeness[0])
 
     def rescore(
         self, contents: Contents, antecedents: Tensor, features: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The candidates' scores, [n_spans, n_antecedents], and `features` with likeness added."""
-        chosen = contents.likeness.gather(2, antecedents.expand(_N_MEASURES, -1, -1))
+        chosen = SCALE * contents.likeness.gather(2, antecedents.expand(_N_MEASURES, -1, -1))
         features = features + self.as_features(chosen.permute(1, 2, 0))
         return self.rescorer(contents.vectors, antecedents, features), features
 

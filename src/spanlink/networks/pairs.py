@@ -46,8 +46,9 @@ class DistancePrior(nn.Module):
         self.output = nn.Linear(feature_size, 1)
 
     def forward(self, n_spans: int) -> Tensor:
-        buckets = bucket(span_distances(n_spans, self.buckets.device))
-        return rows(self.slope + self.output(self.buckets).squeeze(1), buckets)
+        device, by_bucket = self.buckets.device, self.slope + self.output(self.buckets).squeeze(1)
+        by_distance = rows(by_bucket, bucket(torch.arange(n_spans, device=device)))
+        return rows(by_distance, span_distances(n_spans, device).clamp(min=0))
 
 
 class PairScorer(nn.Module):

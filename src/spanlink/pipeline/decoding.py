@@ -48,9 +48,12 @@ class Evidence(NamedTuple):
 Entity = dict[Span, Evidence]  # its mentions, in text order
 
 
-def choose(scored: ScoredSpans) -> list[Choice]:
-    """Each kept span's likeliest antecedents, in text order."""
-    spans, probabilities = scored.spans, scored.probabilities()
+def choose(scored: ScoredSpans, places: Sequence[Span | None] = ()) -> list[Choice]:
+    """Each kept span's likeliest antecedents, in text order.
+
+    Any `places` stand in for the spans, and one that is None is left out.
+    """
+    spans, probabilities = places or scored.spans, scored.probabilities()
     order = np.argsort(-scored.scores, axis=1, kind="stable")
     ranked = np.take_along_axis(probabilities[:, 1:], order, axis=1)
     is_likely = ranked >= _LEAST_PROBABILITY
@@ -58,9 +61,11 @@ def choose(scored: ScoredSpans) -> list[Choice]:
     options: list[dict[Span, float]] = [{} for _ in spans]
     likely = is_likely.nonzero()[0].tolist(), antecedents.tolist(), ranked[is_likely].tolist()
     for row, antecedent, probability in zip(*likely, strict=True):
-        options[row][spans[antecedent]] = options[row].get(spans[antecedent], 0) + probability
+        if span := spans[antecedent]:
+            options[row][span] = options[row].get(span, 0) + probability
     columns = scored.mention_scores.tolist(), options, probabilities[:, 0].tolist()
-    return list(map(Choice, spans, *columns))
+    rows = zip(spans, *columns, strict=True)
+    return [Choice(span, score, own, dummy) for span, score, own, dummy in rows if span]
 
 
 def join(

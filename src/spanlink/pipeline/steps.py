@@ -57,6 +57,7 @@ class Pipeline:
     window: int | None = None
     marks_singletons: bool = False  # whether the linker has learned a scheme that does
     n_threads: int = 1  # so many of a text's segments are encoded side by side
+    shared_backend: Backend | None = None  # which encodes them, with fewer threads for each
 
     def predict(
         self, document: Document, on_window: Callable[[Window], None] = lambda window: None
@@ -115,7 +116,7 @@ class Pipeline:
         if not (document.words and self.backend.reading):
             return Found(entities)
         passage = Passage.of(document, self.backend.segment(document))
-        reader = WordReader(self.backend, passage, self.n_threads)
+        reader = self._reader(passage)
         deque(reader.vectors_by_segment(), maxlen=0)
         words = reader.whole()
         assert words
@@ -170,7 +171,7 @@ class Pipeline:
         """Encode, read and link a text that has words."""
         given = GivenMentions(mentions, self.backend.max_width)
         passage = given.mark(Passage.of(document, self.backend.segment(document)))
-        reader = WordReader(self.backend, passage, self.n_threads)
+        reader = self._reader(passage)
         if self.fits_one_window(document):
             scored = self._link(reader.all_vectors(), passage)
             on_window(whole := Window.whole(scored, passage))
@@ -202,9 +203,12 @@ class Pipeline:
     def _size(self) -> int:
         return self.window or WINDOW
 
+    def _reader(self, passage: Passage) -> WordReader:
+        return WordReader(self.shared_backend or self.backend, passage, self.n_threads)
+
     def _read_whole(self, document: Document) -> tuple[ScoredSpans, ScoredWords | None]:
         passage = Passage.of(document, self.backend.segment(document))
-        reader = WordReader(self.backend, passage, self.n_threads)
+        reader = self._reader(passage)
         return self._link(reader.all_vectors(), passage), reader.whole()
 
     def _link(self, vectors: Floats, passage: Passage) -> ScoredSpans:

@@ -4,11 +4,11 @@ A window holds new words, the words just before them, and the words of remembere
 further back. The network sees their vectors as the encoder gave them, and their true sentences.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Window:
     @cached_property
     def spans(self) -> list[Span | None]:
         """The place in the document of each scored span, or None if it lies over a gap."""
+        if self.words == range(len(self.words)):
+            return list(self.scored.spans)
         placed = (Span(self.words[s.start], self.words[s.end - 1] + 1) for s in self.scored.spans)
         return [
             there if there.end - there.start == here.end - here.start else None
@@ -50,19 +52,12 @@ class Window:
     @cached_property
     def choices(self) -> list[Choice]:
         """What the network believes of each span, counted in the document's words."""
-        if self.words == range(len(self.words)):
-            return choose(self.scored)
-        place_of = {old: new for old, new in zip(self.scored.spans, self.spans, strict=True) if new}
-        return [
-            Choice(
-                place_of[span],
-                score,
-                {place_of[s]: p for s, p in options.items() if s in place_of},
-                dummy,
-            )
-            for span, score, options, dummy in choose(self.scored)
-            if span in place_of
-        ]
+        return choose(self.scored, self.spans)
+
+
+class _Remembered(NamedTuple):
+    span: Span
+    head: str
 
 
 def link_windows(
@@ -79,12 +74,11 @@ def link_windows(
     n_recent, n_remembered = int(_RECENT_SHARE * size), int(_REMEMBERED_SHARE * size)
     lengths, runs = [1] * len(document.words), iter(vectors)
     held = _HeldVectors(next(runs))
-    memory: dict[tuple[str, ...], Span] = {}  # each phrase's latest mention, oldest first
+    memory: dict[tuple[str, ...], _Remembered] = {}  # each phrase's latest mention, oldest first
     for new in cut_evenly(lengths, document.sentence_starts, size - n_recent - n_remembered):
-        while held.end < new.end:
-            held.append(next(runs))
+        held.read(runs, up_to=new.end)
         recent = max(0, new.start - n_recent)
-        recalled = _recalled(memory, document.words[slice(*new)])
+        recalled = _recalled(memory.values(), document.words[slice(*new)])
         remembered = _words_of(recalled, before=recent, count=n_remembered)
         words = [*remembered, *range(recent, new.end)]
         places = np.array(words)
@@ -94,25 +88,26 @@ def link_windows(
 
         linked = {span for link in best_links(window.choices).items() for span in link}
         for span, score, *_ in window.choices:
-            phrase = tuple(word.casefold() for word in document.words[slice(*span)])
-            is_likely = span in linked or score > _LIKELY_SCORE
-            if span.start >= new.start and is_likely and mention_type(phrase) != "pronoun":
-                memory.pop(phrase, None)
-                memory[phrase] = span
+            if span.start >= new.start and (span in linked or score > _LIKELY_SCORE):
+                phrase = tuple(word.casefold() for word in document.words[slice(*span)])
+                if mention_type(phrase) != "pronoun":
+                    memory.pop(phrase, None)
+                    memory[phrase] = _Remembered(span, phrase[head_position(phrase)])
         for phrase in list(islice(memory, max(0, len(memory) - size))):
             del memory[phrase]
-        held.keep([word for span in memory.values() for word in range(*span)], new.end - n_recent)
+        needed = [word for span, _ in memory.values() for word in range(*span)]
+        held.keep(needed, new.end - n_recent)
 
 
-def _recalled(memory: Mapping[tuple[str, ...], Span], new_words: Sequence[str]) -> list[Span]:
+def _recalled(memory: Iterable[_Remembered], new_words: Sequence[str]) -> list[Span]:
     """Order the remembered mentions for the next window.
 
     Those whose head comes again in the new words go first, and then the most recent.
     """
     recurring = {word.casefold() for word in new_words}
-    phrases = list(memory)[::-1]
-    phrases.sort(key=lambda phrase: phrase[head_position(phrase)] not in recurring)
-    return [memory[phrase] for phrase in phrases]
+    mentions = list(memory)[::-1]
+    mentions.sort(key=lambda mention: mention.head not in recurring)
+    return [mention.span for mention in mentions]
 
 
 def _words_of(mentions: Iterable[Span], *, before: int, count: int) -> list[int]:
@@ -129,12 +124,16 @@ class _HeldVectors:
     def __init__(self, first: Floats) -> None:
         self._vectors = first  # [n_held, ...]
         self._words = np.arange(len(first))
-        self.end = len(first)
+        self._end = len(first)
 
-    def append(self, vectors: Floats) -> None:
-        self._vectors = np.concatenate([self._vectors, vectors])
-        self._words = np.concatenate([self._words, self.end + np.arange(len(vectors))])
-        self.end += len(vectors)
+    def read(self, runs: Iterator[Floats], *, up_to: int) -> None:
+        """Take further runs of vectors, until all words before `up_to` have theirs."""
+        parts, start = [self._vectors], self._end
+        while self._end < up_to:
+            parts.append(next(runs))
+            self._end += len(parts[-1])
+        self._vectors = np.concatenate(parts)
+        self._words = np.concatenate([self._words, np.arange(start, self._end)])
 
     def keep(self, words: Sequence[int], all_from: int) -> None:
         is_kept = np.isin(self._words, words) | (self._words >= all_from)

@@ -202,7 +202,8 @@ class Resolver:
         """The one on which a lone text keeps all cores busy."""
         if self._n_side_by_side == 1 or len(document.words) < _WORDS_TO_SHARE:
             return self._pipeline
-        return replace(self._shared_pipeline(), n_threads=self._n_side_by_side)
+        shared = self._shared_pipeline().backend
+        return replace(self._pipeline, n_threads=self._n_side_by_side, shared_backend=shared)
 
     def _shared_pipeline(self) -> Pipeline:
         """The one for texts, or segments, that run side by side."""
