@@ -32,15 +32,43 @@ ABLATIONS = {
     "mba-no_singleton_pruning": ("No singleton pruning", "-0.5"),
     "mba-no_refinement": ("No refinement", "-0.4"),
     "mba-no_recovery": ("No recovery", ""),
-    "mba-no_boundary_loss": ("No boundary loss", ""),
-    "mba-plain_loss": ("Eq. 11 alone in the joint stage", ""),
-    "mba-as_printed": ("As printed, on its own schedule", ""),
+}
+ADDITIONS = {
+    "mba": "MBA with all of them",
+    "mba-no_boundary_loss": "No boundary loss",
+    "mba-plain_loss": "Eq. 11 alone in the joint stage",
+    "mba-printed_scores": "No offset, score for distance or product",
+    "mba-printed_features": "No further pair features",
+    "mba-printed_input": "No speakers' names or standardising",
+    "mba-no_link_bias": "No link bias",
+}
+# Both systems for fourteen epochs, each pair in one precision.
+PAIRS = {
+    "As printed": ("mba-as_printed", "c2f-as_printed"),
+    "With our additions": ("mba-longer", "c2f"),
+}
+# Each printed system's schedules, of which dev chose the best.
+SCHEDULES = (
+    "tuning/mba-usual",
+    "tuning/mba-low_rate",
+    "tuning/mba-long_warm_up",
+    "paper/mba-as_printed-0",
+    "paper/c2f-as_printed-0",
+    "tuning/c2f-low_rate",
+)
+NETWORKS = {
+    "mba": "MBA",
+    "c2f": "C2F",
+    "s2e": "S2E",
+    "word_level": "WordLevel",
+    "lingmess": "LingMess",
+    "maverick": "Maverick",
 }
 # A claim is that one system beats another, on a split, by a score. Last comes the paper's lead.
 CLAIMS = {
-    "MBA beats C2F-Coref on one encoder": ("mba", "c2f", TEST, "conll", "+0.4"),
-    "It does so on GAP too": ("mba", "c2f", GAP, "overall", "+0.4"),
-    "It finds mentions better": ("mba", "c2f", DEV, "mentions/f1", "+0.3"),
+    "MBA beats C2F-Coref on one encoder": ("mba-longer", "c2f", TEST, "conll", "+0.4"),
+    "It does so on GAP too": ("mba-longer", "c2f", GAP, "overall", "+0.4"),
+    "It finds mentions better": ("mba-longer", "c2f", DEV, "mentions/f1", "+0.3"),
     "CorefQA beats MBA": ("corefqa", "mba", TEST, "conll", "+1.8"),
     "A better encoder than BERT helps": ("mba", "mba-bert", DEV, "conll", "+3.8"),
     "Rescoring helps": ("mba", "mba-no_rescoring", DEV, "conll", "+2.4"),
@@ -107,7 +135,7 @@ def judged(system, reference, split, score):
 
 def as_printed(system):
     """The name of a system's records without our additions."""
-    row, _, ablation = system.partition("-")
+    row, _, ablation = system.removesuffix("-longer").partition("-")
     return f"{row}-as_printed" + (f"_{ablation}" if ablation else "")
 
 
@@ -132,13 +160,45 @@ def speed_claims():
     return markdown(["Claim", "Here", "Lead", "Paper's lead"], rows)
 
 
-def table_1():
+def pairs():
     rows = []
+    for label, systems in PAIRS.items():
+        for name, system in zip(("MBA", "C2F-Coref"), systems, strict=True):
+            scores = (DEV, "conll"), (TEST, "conll"), (GAP, "overall")
+            spreads = [mean_and_spread(values_of(system, *score)) for score in scores]
+            rows.append([f"{label}: {name}", len(runs_of(system)), *spreads])
+    return markdown(["System", "Seeds", "Dev", "Test", "GAP test"], rows)
+
+
+def schedules():
+    rows = []
+    for run in map(record, SCHEDULES):
+        warm_up, joint = (run["config"]["stages"][name] for name in ("warm_up", "joint"))
+        curve = ", ".join(f"{score:.0f}" for score in run["dev_by_epoch"]["joint"][1::2])
+        schedule = f"{warm_up['epochs'] * warm_up['fraction']:g}", f"{joint['task_lr']:g}"
+        dev = run["metrics"]["ontogum"]["dev"]["conll"]
+        rows.append([f"`{run['config']['model']['name']}`", *schedule, curve, dev])
+    return markdown(["System", "Warm-up, epochs", "Rate", "Dev at every other epoch", "Best"], rows)
+
+
+def additions():
+    rows = []
+    for system in filter(runs_of, ADDITIONS):
+        cells = [cell for split in (DEV, TEST) for cell in compared(system, split, "conll")]
+        aligned = mean_of(system, DEV, "diagnostics/head_alignment")
+        rows.append([ADDITIONS[system], len(runs_of(system)), aligned, *cells])
+    return markdown(["System", "Seeds", "H", "Dev", "Δ", "Test", "Δ"], rows)
+
+
+def table_1():
+    rows, speeds = [], record("words-a-second")["metrics"]
     for system, label, published, *_ in with_records(SYSTEMS):
         parts = [mean_of(system, TEST, f"{metric}/f1") for metric in ("muc", "b3", "ceafe")]
         seeds = len(runs_of(system))
-        rows.append([label, seeds, *parts, *compared(system, TEST, "conll"), published])
-    return markdown(["System", "Seeds", "MUC", "B³", "CEAF-e", "CoNLL", "Δ", "Paper"], rows)
+        speed = f"{speeds[NETWORKS[system]]:,.0f}" if system in NETWORKS else ""
+        rows.append([label, seeds, *parts, *compared(system, TEST, "conll"), speed, published])
+    header = ["System", "Seeds", "MUC", "B³", "CEAF-e", "CoNLL", "Δ"]
+    return markdown([*header, "Words a second", "Paper"], rows)
 
 
 def table_2():
@@ -215,6 +275,9 @@ def convergence():
 TABLES = (
     claims,
     speed_claims,
+    pairs,
+    schedules,
+    additions,
     table_1,
     table_2,
     table_3,
