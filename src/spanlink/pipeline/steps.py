@@ -24,6 +24,7 @@ from spanlink.pipeline.windows import Window, link_windows
 from spanlink.store.spec import Decoding
 
 WINDOW = 4500  # words. The longest documents of CoNLL-2012 and LitBank fit in one
+_MERGED_WINDOW = 2400  # for longer texts, if a merger finds the far links. Work grows as its square
 
 
 class Found(NamedTuple):
@@ -178,7 +179,8 @@ class Pipeline:
             return Beliefs(given.restore(whole.choices), reader.whole())
 
         choices: dict[Span, Choice] = {}
-        for window in link_windows(passage, reader.vectors_by_segment(), self._link, self._size):
+        size = self.window or (_MERGED_WINDOW if self.backend.merger else WINDOW)
+        for window in link_windows(passage, reader.vectors_by_segment(), self._link, size):
             on_window(window)
             _add_choices(choices, given.restore(window.choices), window.new_words)
         return Beliefs([choices[span] for span in sorted(choices)], reader.whole())
