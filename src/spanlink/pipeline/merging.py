@@ -26,6 +26,7 @@ from spanlink.pipeline.voices import without_self_address
 NEEDED_READS = ("tags", "trees", "mentions", "genders")
 
 _LEAST_LINK = 0.01  # the probability from which a link pairs two groups
+_LEAST_PULL = 0.2  # below this mass, and with no shared clue, a merger hardly ever says yes
 _MAX_HOLDERS = 3  # a shared clue pairs a group with so many entities: the latest that have it
 _CAUTION = 0.25  # in the second round, a score must beat this times the log of its group's size
 _FARTHEST = 100  # sentences. Labelled texts are too short to teach about longer distances
@@ -185,14 +186,15 @@ class _Round:
         pulls, unlinked = self._pulls(group)
         holders = (self._holders.get(clue) for clue in group.clues)
         sharing = (islice(reversed(held), _MAX_HOLDERS) for held in holders if held)
-        entities = list(dict.fromkeys(chain(pulls, *sharing)))
+        alike = dict.fromkeys(chain(*sharing))
+        entities = list(pulls | alike)
         if group.name and self._is_second:
             entities = [entity for entity in entities if not are_rivals(group.names, entity.names)]
         elif group.name:
             entities = [
                 entity for entity in entities if not entity.names or group.name in entity.names
             ]
-        if not entities:
+        if not any(entity in alike or sum(pulls[entity]) >= _LEAST_PULL for entity in entities):
             return None
         outward = _LEAST_LINK + sum(map(sum, pulls.values()))
         by_links = [self._by_links(group, e, pulls[e], unlinked, outward) for e in entities]
