@@ -2,6 +2,7 @@ import hydra
 import pytest
 
 from spanlink import SpanlinkError
+from spanlink.settings import flatten
 from spanlink.store.config import RunConfig
 from spanlink.training import compose
 from support import ROOT, config_for
@@ -18,8 +19,23 @@ CHOICES = [
 def test_every_choice_composes_into_valid_settings(choice):
     is_for_pronouns = choice in ("experiment=pronouns", "experiment=untrained")
     models = ["model=mention_scorer"] * is_for_pronouns + ["model=e2e_md"] * ("additive" in choice)
-    config = config_for(choice, *models)
+    recipes = ["experiment=tables"] * choice.startswith("ablation=") if not models else []
+    config = config_for(choice, *models, *recipes)
     assert RunConfig.of(config).stages.keys() == config["stages"].keys()
+
+
+@pytest.mark.parametrize(
+    "ablation", ["bert", "no_recovery", "no_refinement", "no_rescoring", "no_singleton_pruning"]
+)
+def test_an_ablation_as_printed_changes_what_its_two_parts_change(ablation):
+    def settings(name):
+        config = config_for("experiment=tables", f"ablation={name}")
+        return dict(flatten({key: config[key] for key in ("model", "encoder", "link_bias")}))
+
+    whole, printed, ablated = map(settings, ("none", "as_printed", ablation))
+    changes = {key: value for key, value in ablated.items() if value != whole[key]}
+    assert changes
+    assert settings(f"as_printed_{ablation}") == printed | changes
 
 
 def test_the_papers_set_up():

@@ -10,6 +10,7 @@ import torch
 from spanlink import networks
 from spanlink.document import Span
 from spanlink.networks import PairKind, Spans, pair_kinds
+from spanlink.networks.boundaries import BiaffineSpanScorer
 from spanlink.networks.lingmess import LingMess, experts_loss
 from spanlink.networks.linker import entity_grid
 from spanlink.networks.maverick import Maverick, extraction_loss
@@ -72,6 +73,19 @@ def test_it_is_written_against_the_public_names_alone(name):
     ours = [n for n in ast.walk(tree) if isinstance(n, ast.ImportFrom) and "spanlink" in n.module]
     assert {node.module for node in ours} == {"spanlink.networks"}
     assert {alias.name for node in ours for alias in node.names} <= set(networks.__all__)
+
+
+@pytest.mark.parametrize("n_words", [1, 3, 4, 5, 11])
+def test_biaffine_spans_score_alike_within_a_block_and_across_two(n_words):
+    scorer, words = (
+        BiaffineSpanScorer(size=6, hidden_size=4, max_width=4, dropout=0),
+        torch.randn(n_words, 6),
+    )
+    starts, ends = scorer.starts(words), scorer.ends(words)
+    pairs = scorer.bilinear(starts) @ ends.T / 2 + scorer.of_start(starts) + scorer.of_end(ends).T
+    padded = torch.nn.functional.pad(pairs, (0, 3), value=-math.inf)
+    expected = torch.stack([padded[word, word : word + 4] for word in range(n_words)])
+    torch.testing.assert_close(scorer(words, torch.zeros(n_words).long()), expected)
 
 
 def test_s2e_adds_two_biaffine_mention_scores_and_four_bilinear_forms():

@@ -99,6 +99,16 @@ def test_a_small_early_entity_joins_a_large_later_one():
     assert entities_of("Robert Bob>0 Bob Bob", answer) == ["Robert Bob Bob Bob"]
 
 
+@pytest.mark.parametrize(
+    ("noun", "link", "is_asked"), [("barn", 0.1, False), ("barn", 0.3, True), ("mill", 0.1, True)]
+)
+def test_a_weak_link_raises_a_question_only_with_a_shared_clue(noun, link, is_asked):
+    text, first = document(f"mill {noun}"), Span(0, 1)
+    choices, asked = [Choice(first, 1, {}, 1), Choice(Span(1, 2), 1, {first: link}, 1 - link)], []
+    merge_entities(text, choices, read(text), lambda q: asked.append(q) or as_linked(q))
+    assert bool(asked) == is_asked
+
+
 def test_the_bias_moves_the_first_round_alone():
     def doubtful(question):
         return np.full(len(question.entities), -1.0)

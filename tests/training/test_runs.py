@@ -13,7 +13,10 @@ from spanlink.formats import read_documents, write_documents
 from spanlink.training import ClusteringModule
 from support import ROOT
 
-ABLATIONS = sorted(path.stem for path in (ROOT / "conf" / "ablation").iterdir())
+ABLATIONS = sorted(
+    path.stem for path in (ROOT / "conf" / "ablation").iterdir() if "as_printed_" not in path.stem
+)
+UNLIKE_A_QUICK_RUN = {"additive_features", "bert", "longer", "no_link_bias", "none"}
 
 
 def read(path):
@@ -28,7 +31,7 @@ def weights(run):
     return load_file(f"{run}/model/weights.safetensors")
 
 
-@pytest.mark.parametrize("ablation", sorted({*ABLATIONS} - {"additive_features", "bert", "none"}))
+@pytest.mark.parametrize("ablation", sorted({*ABLATIONS} - UNLIKE_A_QUICK_RUN))
 def test_each_ablation_trains_and_changes_the_result(spanlink, quick, ablation):
     spanlink("train", *quick)
     quick = [
