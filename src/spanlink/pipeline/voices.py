@@ -17,13 +17,14 @@ def without_self_address(
 ) -> list[Choice]:
     """The choices, less each link of one voice's "I" with its "you", or with a name it calls."""
     assert words.relations is not None
-    relations, voices = words.relations, _voices(document)
+    voices, names = _voices(document), words.spec.relations
+    called = {word for word, n in enumerate(words.relations.tolist()) if names[n] == "vocative"}
 
     def role_of(span: Span) -> str | None:
         word = document.words[span.start].lower() if span.end - span.start == 1 else ""
         if word in FIRST_PERSON:
             return _SPEAKER
-        is_called = words.spec.relations[relations[words.head_of(span)]] == "vocative"
+        is_called = not called.isdisjoint(range(*span)) and words.head_of(span) in called
         return _LISTENER if is_called or word in SECOND_PERSON else None
 
     roles = {choice.span: role for choice in choices if (role := role_of(choice.span))}
