@@ -45,8 +45,7 @@ upgrade: $(READY) ## Upgrade with weights from git's history: make upgrade FOLDE
 
 teachers: ## Put the teachers of the bundled models into runs/teachers, from git's history
 	mkdir -p runs/teachers
-	git archive d4ae5f6:src/spanlink/bundled large default | tar -x -C runs/teachers
-	git archive 3ece2cb:src/spanlink/bundled fast | tar -x -C runs/teachers
+	git archive 3ece2cb:src/spanlink/bundled large default fast | tar -x -C runs/teachers
 
 dashboard: $(READY) ## Save the wandb workspace: make dashboard ARGS='ENTITY [PROJECT]'
 	$(BIN)/python experiments/dashboard.py $(ARGS)

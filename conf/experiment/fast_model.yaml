@@ -8,8 +8,13 @@ defaults:
   - override /callbacks: plain_attention
   - _self_
 
-teacher: runs/teachers/large
+teacher: large
+link_bias: [0, 0.5] # below 0, the pronouns of short texts stay unlinked
+merge_bias: [0, 0.25, 0.5, 0.75]
+linker_share: [0, 0.3, 0.5]
+calibrate: true
 english_rules: true
+merger: {borrowed_from: default}
 pruning: {by: runs/teachers/fast, heads: 0.5, neurons: 0.5}
 encoder:
   dropped_layers: 6
@@ -35,11 +40,22 @@ model:
     joint: {boundary: 0, cluster: 0, soft_cluster: 1, invariance: 0.6}
 stages:
   joint:
-    epochs: 8
-    max_segments: null
-    other_corpora: {gap: 0.04}
-    swapped: {gender: 0.3, names: 0.3}
-    anonymised: {gap: 0.5}
-    unlabelled: [gap, gap, tne, novels, runs/masc.jsonl] # twice, as no other text is Wikipedia's
-    unlabelled_joined: 1500
+    epochs: 6
+    random_crops: true
+    other_corpora: {gap: 0.05}
+    anonymised: {gap: 0.4}
+    unlabelled: [gap, tne, novels, runs/masc.jsonl]
+    unlabelled_words: 160000
+    unlabelled_joined: 1000
     unlabelled_swapped: {gender: 0.4}
+  whole:
+    epochs: 1
+    encoder_lr: 1.5e-4
+    task_lr: 5.0e-4
+    other_corpora: ${stages.joint.other_corpora}
+    anonymised: ${stages.joint.anonymised}
+    unlabelled: ${stages.joint.unlabelled}
+    unlabelled_words: ${stages.joint.unlabelled_words}
+    unlabelled_joined: ${stages.joint.unlabelled_joined}
+    unlabelled_swapped: ${stages.joint.unlabelled_swapped}
+    losses: ${model.losses.joint}

@@ -1,10 +1,11 @@
 # @package _global_
-# Our best system for GUM: that for LitBank, with the reading heads.
+# Our best system for GUM: `large` with its reading heads, fine-tuned as for LitBank.
 defaults:
   - litbank_best
   - override /data: gum
   - _self_
 
+link_bias: [-1, -0.5, 0, 0.5, 1]
 singleton_bias: null
 scoring: {match: head, singletons: false}
 model:
@@ -12,4 +13,5 @@ model:
   reading: {hidden_size: 512}
   network: {span_ratio: 0.4} # GUM marks every noun phrase
 stages:
-  joint: {epochs: 4}
+  joint: {epochs: 2, max_segments: 2}
+  whole: {epochs: 2}

@@ -1,5 +1,6 @@
 # @package _global_
-# Our best system for LitBank: twenty layers of roberta-large under LoRA, on whole documents.
+# Our best system for LitBank's fold 0: the top four layers of `large`, and its linker, fine-tuned.
+# `large` has read that fold's training split, which holds the other folds' dev and test documents.
 defaults:
   - override /data: litbank
   - override /model: mba
@@ -10,13 +11,15 @@ defaults:
   - _self_
 
 for_task: clusters
-link_bias: [-1.5, -1, -0.5, 0, 0.5, 1]
-singleton_bias: [-0.5, 0, 0.5, 1]
+weights_from: large # not init_from, which would train all layers, and keep a merger for OntoNotes
+link_bias: [-1.5, -1, -0.5, 0, 0.5]
+singleton_bias: [0, 0.25, 0.5, 0.75, 1]
 encoder:
   segment_length: 512
   dropped_layers: 4
-  trained_layers: 20
-  dropout: 0.1
+  trained_layers: 4
+  cache_precision: bfloat16
+  dropout: 0.05
   attention_dropout: 0
   speaker_names: true
   standardise: true
@@ -25,21 +28,20 @@ model:
   network:
     boundary_size: 192
     hidden_size: 192
-    span_ratio: 0.25
+    span_ratio: 0.3
     max_antecedents: 50
     alignment_scale: null
     refinement_layers: 0
     singleton_weight: 0
-    recovery_ratio: 0
     content_scoring: true
     features: [speaker, distance, sentence_distance, same_words, overlap]
-  losses:
-    warm_up: {boundary: 0}
-    joint: {boundary: 0}
+  losses: {joint: {boundary: 0}} # `large` was trained without it
 stages:
-  joint:
-    epochs: 10
+  warm_up: {epochs: 0}
+  joint: {epochs: 2, max_segments: 3, random_crops: true, encoder_lr: 3.0e-4, task_lr: 7.0e-4}
+  whole: # a piece holds no far pairs, and so cannot teach which of them to keep apart
+    epochs: 3
     max_segments: null
-    encoder_lr: 2.5e-4
-    task_lr: 7.0e-4
-    swapped: {gender: 0.5, names: 0.5}
+    encoder_lr: 2.0e-4
+    task_lr: 4.0e-4
+    losses: ${model.losses.joint}
