@@ -1,5 +1,7 @@
 """The tables of the bundled models' page."""
 
+from spanlink.cli.benchmark import benchmark_table
+
 from records import markdown, record
 
 MODELS = ("large", "default", "fast")
@@ -18,6 +20,11 @@ def accuracy():
         rows.append([f"`{model}`", *ontogum, gap["overall"], *by_gender])
     header = ["Model", "OntoGUM, float32", "OntoGUM, int8", "GAP", "M", "F", "F/M"]
     return markdown(header, rows)
+
+
+def benchmark():
+    table = benchmark_table(record("bundled/benchmark")["metrics"], "test")
+    return markdown(table.header, [[f"`{model}`", *cells] for model, *cells in table.rows])
 
 
 def dev():
@@ -168,4 +175,4 @@ def merger():
 
 
 TABLES = (accuracy, dev, inputs, edits, reliability, winobias, book, speed, leads, growth, commands)
-TABLES += (retrieval, server, read, merger)
+TABLES += (retrieval, server, read, merger, benchmark)

@@ -49,12 +49,11 @@ PAIRS = {
 }
 # Each printed system's schedules, of which dev chose the best.
 SCHEDULES = (
+    "tuning/mba-short",
     "tuning/mba-usual",
-    "tuning/mba-low_rate",
-    "tuning/mba-long_warm_up",
     "paper/mba-as_printed-0",
+    "tuning/c2f-usual",
     "paper/c2f-as_printed-0",
-    "tuning/c2f-low_rate",
 )
 NETWORKS = {
     "mba": "MBA",
@@ -122,8 +121,8 @@ def obstacle(system, reference):
     runs = [run for side in sides for run in side]
     if len({run["precision"] for run in runs}) > 1:
         return "precisions differ"
-    epochs = {run["config"]["stages"]["joint"]["epochs"] for run in runs}
-    return "schedules differ" if len(epochs) > 1 else ""
+    stages = [run["config"]["stages"]["joint"] for run in runs]
+    return "schedules differ" if len({(s["epochs"], s["task_lr"]) for s in stages}) > 1 else ""
 
 
 def judged(system, reference, split, score):
@@ -174,11 +173,11 @@ def schedules():
     rows = []
     for run in map(record, SCHEDULES):
         warm_up, joint = (run["config"]["stages"][name] for name in ("warm_up", "joint"))
-        curve = ", ".join(f"{score:.0f}" for score in run["dev_by_epoch"]["joint"][1::2])
+        curve = ", ".join(f"{score:.0f}" for score in run["dev_by_epoch"]["joint"])
         schedule = f"{warm_up['epochs'] * warm_up['fraction']:g}", f"{joint['task_lr']:g}"
         dev = run["metrics"]["ontogum"]["dev"]["conll"]
         rows.append([f"`{run['config']['model']['name']}`", *schedule, curve, dev])
-    return markdown(["System", "Warm-up, epochs", "Rate", "Dev at every other epoch", "Best"], rows)
+    return markdown(["System", "Warm-up, epochs", "Rate", "Dev by epoch", "Best"], rows)
 
 
 def additions():

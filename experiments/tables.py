@@ -163,6 +163,14 @@ def scaling():
     return markdown(["Run", "Figure"], rows)
 
 
+def memory():
+    rows = [
+        [f"`{row}`", *(steps[stage]["peak_gib"] for stage in ("warm_up", "joint"))]
+        for row, steps in record("memory")["metrics"].items()
+    ]
+    return markdown(["Row", "After a warm-up step, GiB", "After a joint step, GiB"], rows)
+
+
 def runs():
     rows = []
     for name in (*CLUSTERING.values(), *GAP.values(), "head-cost"):
@@ -193,6 +201,7 @@ TABLES = {
             reading,
             shapes,
             scaling,
+            memory,
             runs,
         ),
         *paper_tables.TABLES,
