@@ -251,12 +251,10 @@ def _ids_of(segment: Segment) -> Tensor:
 
 def _mean_of_subwords(states: Tensor, segment: Segment) -> Tensor:
     # Row 0 collects the inserted subwords.
-    rows = torch.as_tensor(segment.subword_words + 1)
+    rows, device = torch.as_tensor(segment.subword_words + 1), states.device
     n_rows = segment.words.end - segment.words.start + 1
-    sums = states.new_zeros(n_rows, states.shape[1]).index_add(
-        0, on_device(rows, states.device), states
-    )
-    return sums[1:] / on_device(torch.bincount(rows, minlength=n_rows)[1:, None], states.device)
+    sums = states.new_zeros(n_rows, states.shape[1]).index_add(0, on_device(rows, device), states)
+    return sums[1:] / on_device(torch.bincount(rows, minlength=n_rows)[1:, None], device)
 
 
 def _first_subword(states: Tensor, segment: Segment) -> Tensor:

@@ -79,7 +79,8 @@ class Resolver:
             model: A bundled model, a model or run folder, or a hub id.
             threshold: Links that score less, from 0 to 1, are dropped.
             singletons: Whether to give every mention, those that stand alone too.
-            window: Texts of more words are linked in windows. None: 4,500.
+            window: Texts of more words are linked in windows of this size. None: those above
+                4,500 are, in windows of 2,400 if the model has a merger.
             device: A torch device, such as `cpu`. None: a GPU, if there is one.
             precision: `int8` or `float32`. `auto` is the fastest on the device.
             threads: For onnxruntime. None: `OMP_NUM_THREADS`, or all cores.
