@@ -19,7 +19,8 @@ CHOICES = [
 def test_every_choice_composes_into_valid_settings(choice):
     is_for_pronouns = choice in ("experiment=pronouns", "experiment=untrained")
     models = ["model=mention_scorer"] * is_for_pronouns + ["model=e2e_md"] * ("additive" in choice)
-    recipes = ["experiment=tables"] * choice.startswith("ablation=") if not models else []
+    is_idle_by_default = choice in ("ablation=no_link_bias", "ablation=longer")
+    recipes = ["experiment=tables"] * is_idle_by_default
     config = config_for(choice, *models, *recipes)
     assert RunConfig.of(config).stages.keys() == config["stages"].keys()
 
