@@ -161,8 +161,8 @@ def test_a_student_reads_swapped_copies_of_what_its_teacher_read(quick, tiny_mod
     options = [f"teacher={tiny_model}", "stages.joint.unlabelled=[texts.jsonl]"]
     module, data = build([*quick, *options, "stages.joint.unlabelled_swapped.gender=1"])
     data.serve(module)
-    taught = [example for example in data.train_dataloader().dataset if example.taught]
-    assert [(e.taught.words[1], e.document.words[1]) for e in taught] == [
+    taught = [example for example in data.train_dataloader().dataset if example.is_taught]
+    assert [(e.for_teacher.words[1], e.document.words[1]) for e in taught] == [
         ("she", "he"),
         ("rained", "rained"),
     ]

@@ -21,9 +21,14 @@ class Example:
     segments: list[Segment]
     scheme: str = ""  # the corpus whose way of labelling it follows, if that is not the run's own
     is_partly_marked: bool = False  # so it teaches only how its mentions link
-    # If its clusters are a teacher's, what the teacher read: the document, before any swap.
-    taught: Document | None = None
+    is_taught: bool = False  # its clusters are a teacher's
+    original: Document | None = None  # the document before a swap
     twin: Document | None = None  # with the genders swapped, which should change no score
+
+    @property
+    def for_teacher(self) -> Document:
+        """What a teacher reads in its place, so that the teacher's stereotypes cancel out."""
+        return self.original or self.document
 
     @property
     def n_subwords(self) -> int:

@@ -24,7 +24,7 @@ from spanlink.store.stage import Stage
 from spanlink.training.data.examples import Example, Pieces, count_pieces, with_all_marked
 from spanlink.training.data.occupations import anonymised
 from spanlink.training.data.order import EpochOrder
-from spanlink.training.data.swaps import each_swapped, swapped
+from spanlink.training.data.swaps import each_swapped
 from spanlink.training.data.unlabelled import drawn, in_passages, joined, partly_swapped, read_texts
 
 logger = logging.getLogger(__name__)
@@ -209,9 +209,7 @@ class CorefDataModule(LightningDataModule):
         for kind in filter(stage.swapped.get, stage.swapped):
             if self.documents["train"][0].question:
                 raise SpanlinkError(f"stages.{stage.name}.swapped is not for GAP's rows")
-            # The same copies in every epoch, so that their frozen features are cached.
-            copies = swapped(self.documents["train"], kind, self.seed)
-            groups.append((examples_of(copies), stage.swapped[kind]))
+            groups.append((self._swapped_examples(learner, kind), stage.swapped[kind]))
         for name, share in stage.anonymised.items():
             groups.append((self._anonymised_examples(learner, name), share))
         for source in stage.unlabelled:
@@ -266,6 +264,15 @@ class CorefDataModule(LightningDataModule):
         each: DistributedSampler[int] = DistributedSampler(batches, 1, 0, shuffle=False)
         return _loader(batches, batch_size=None, sampler=each)
 
+    def _swapped_examples(self, learner: Learner, kind: str) -> list[Example]:
+        """Copies of the training documents, where a swap changes them.
+
+        They are the same in every epoch, so that their frozen features are cached.
+        """
+        originals = self.documents["train"]
+        pairs = zip(each_swapped(originals, kind, self.seed), originals, strict=True)
+        return [Example(d, learner.segment(d), original=o) for d, o in pairs if d.words != o.words]
+
     def _anonymised_examples(self, learner: Learner, corpus: str) -> list[Example]:
         """Training examples from the anonymised copies of a corpus.
 
@@ -281,7 +288,9 @@ class CorefDataModule(LightningDataModule):
         labelled = learner.label(drawn(passages, stage.unlabelled_words))
         shown = partly_swapped(labelled, stage.unlabelled_swapped, self.seed)
         pairs = zip(shown, labelled, strict=True)
-        return [Example(d, learner.segment(d), taught=read) for d, read in pairs if d.words]
+        return [
+            Example(d, learner.segment(d), is_taught=True, original=o) for d, o in pairs if d.words
+        ]
 
     def _training_split(self, corpus: str) -> list[Document]:
         # Another fold's training split would hold this fold's dev and test documents.

@@ -27,12 +27,6 @@ class _NameWord(NamedTuple):
     role: str
 
 
-def swapped(documents: Sequence[Document], kind: str, seed: int) -> list[Document]:
-    """The copies that differ from their originals."""
-    pairs = zip(each_swapped(documents, kind, seed), documents, strict=True)
-    return [copy for copy, original in pairs if copy.words != original.words]
-
-
 def each_swapped(documents: Sequence[Document], kind: str, seed: int) -> list[Document]:
     """A copy of every document. New names come from the other documents."""
     pools = defaultdict(set)

@@ -110,7 +110,7 @@ class GoldLesson:
         """
         student, shown = self._student, self._example.document
         assert student.teacher
-        read = self._example.taught or shown
+        read = self._example.for_teacher
         wanted = student.teacher.vectors(read, self._words, student.device)
         errors: Tensor = student.to_teacher(vectors) - wanted
         is_same = [read.words[n] == shown.words[n] for n in range(*self._words)]
@@ -152,9 +152,8 @@ class TaughtLesson(GoldLesson):
         return super()._link_losses() | {"soft_cluster": self._soft_loss}
 
     def _soft_loss(self, links: Links, gold: Tensor) -> Tensor:
-        teacher, read = self._student.teacher, self._example.taught
+        teacher, read = self._student.teacher, self._example.for_teacher
         assert teacher
-        assert read
         labels = teacher.soft_labels(read, self._words, gold.shape[1], self._student.device)
         return soft_cluster_loss(links, labels)
 
@@ -166,6 +165,6 @@ def losses_of(student: Student, example: Example, names: Collection[str]) -> dic
         lesson = TwinLesson
     elif example.is_partly_marked:
         lesson = PartlyMarkedLesson
-    elif example.taught:
+    elif example.is_taught:
         lesson = TaughtLesson
     return lesson(student, example, names).losses(names)
