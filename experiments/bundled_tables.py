@@ -113,6 +113,14 @@ def leads():
     return markdown([*header, "The book, two cores against one"], rows)
 
 
+def heads():
+    costs = record("speed")["metrics"]["cost_of_heads"]
+    rows = [
+        [f"`{model}`", *(f"{share:.0%}" for share in costs[model].values())] for model in MODELS
+    ]
+    return markdown(["Model", "Snippets", "Documents"], rows)
+
+
 def growth():
     systems, rows = record("speed")["metrics"]["growth"], []
     for model in systems:
@@ -175,4 +183,4 @@ def merger():
 
 
 TABLES = (accuracy, dev, inputs, edits, reliability, winobias, book, speed, leads, growth, commands)
-TABLES += (retrieval, server, read, merger, benchmark)
+TABLES += (heads, retrieval, server, read, merger, benchmark)

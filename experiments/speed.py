@@ -7,6 +7,7 @@ ratio is the median of the turns' ratios.
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,8 +19,11 @@ from typing import NamedTuple
 
 from spanlink.corpora import load_split
 from spanlink.corpora.download import data_folder
+from spanlink.files import cache_folder
 from spanlink.formats import write_documents
 from spanlink.reports.record import Recorder
+from spanlink.runtime.onnx_model import graphs_name
+from spanlink.store.model_folders import ONNX, open_model_folder, write_spec
 
 from bundled_tables import MODELS
 from texts import as_written
@@ -128,6 +132,26 @@ def compared(systems, texts, n_turns):
     return figures, turns
 
 
+def cost_of_heads(model, texts, n_turns):
+    """The share of its speed that a model pays for its reading heads, merger and speaker head.
+
+    It is timed beside a copy of its cached graphs in which they are switched off.
+    """
+    folder = open_model_folder(model)
+    unread = folder.spec.model_copy(update=dict.fromkeys(("reading", "merger", "speaker_head")))
+    with tempfile.TemporaryDirectory() as copy:
+        shutil.copytree(cache_folder() / graphs_name(folder), copy, dirs_exist_ok=True)
+        write_spec(Path(copy), unread, ONNX)
+        whole, bare = (System(sys.executable, source) for source in (model, copy))
+        with Worker(whole) as with_heads, Worker(bare) as without:
+            workers = {"with": with_heads, "without": without}
+            turns = {
+                name: take_turns(workers, batches_of(texts[name], size, n_turns))
+                for name, size in TEXTS_A_TURN.items()
+            }
+    return {name: 1 - lead_of(own["with"], own["without"]) for name, own in turns.items()}
+
+
 def at_length(system, snippets, book, n_turns):
     """How time and memory grow with the text, and what all cores gain over one on a book.
 
@@ -183,11 +207,13 @@ def main():
 
     recorder, texts, growth = Recorder(), workloads(), {}
     figures, turns = compared(systems_of(arguments), texts, arguments.turns)
+    costs = {model: cost_of_heads(model, texts, arguments.turns) for model in arguments.models}
     if (path := data_folder() / "books" / "persuasion.txt").exists():
         for model in arguments.book_models:
             system, book = System(sys.executable, model), path.read_text("utf-8")
             growth[model] = at_length(system, texts["snippets"], book, arguments.book_turns)
-    metrics = {"systems": figures, "growth": growth, "command_seconds": command_seconds()}
+    metrics = {"systems": figures, "cost_of_heads": costs, "growth": growth}
+    metrics["command_seconds"] = command_seconds()
     print(json.dumps(metrics, indent=2))
     if arguments.record:
         config = {"models": arguments.models}

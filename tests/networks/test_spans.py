@@ -6,8 +6,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanlink.networks.spans import Spans, SpanScorer, best_cells, best_uncrossed_cells, uncrossed
+from spanlink.export.exporter import export_graph
+from spanlink.networks.spans import (
+    Pooling,
+    Spans,
+    SpanScorer,
+    best_cells,
+    best_uncrossed_cells,
+    uncrossed,
+)
 from spanlink.networks.tensors import bucket
+from spanlink.runtime.sessions import open_session
 
 
 def plain_representation(scorer, words, head, tail):
@@ -48,6 +57,22 @@ def test_pooling_is_exact_on_a_long_document_with_extreme_logits():
     torch.testing.assert_close(spans.look_up(grid), scores, **tolerance)
     vectors = torch.stack([plain_representation(scorer, words, *span) for span in ends])
     torch.testing.assert_close(scorer.represent(words, spans), vectors, **tolerance)
+
+
+def test_exported_pooling_is_exact_on_a_long_document_with_extreme_logits(tmp_path):
+    class Pool(torch.nn.Module):
+        def forward(self, words, importance, cells):
+            return Pooling.over(Spans.at(cells, 30), importance, 30).apply(words)
+
+    cells = torch.randint(4_400 * 30, (1_500,))
+    given = {"words": 1 + torch.randn(4_500, 6), "importance": 300 * torch.randn(4_500)}
+    given["importance"][:2_000] /= 300
+    export_graph(Pool(), (*given.values(), cells), [{}] * 3, path := tmp_path / "pool.onnx")
+    arrays = {name: tensor.numpy() for name, tensor in (given | {"cells": cells}).items()}
+    (pooled,) = open_session(path, threads=1).run(None, arrays)
+    torch.testing.assert_close(
+        torch.tensor(pooled), Pool()(**given, cells=cells), atol=1e-3, rtol=0
+    )
 
 
 def test_pruning_never_keeps_a_cell_that_is_no_span():

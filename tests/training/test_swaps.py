@@ -1,4 +1,4 @@
-from spanlink.training.data.swaps import swapped
+from spanlink.training.data.swaps import each_swapped
 from support import marked
 
 DOCUMENTS = [
@@ -8,7 +8,7 @@ DOCUMENTS = [
 
 
 def test_gender_changes_pronouns_titles_nouns_and_given_names():
-    copies = swapped(DOCUMENTS, "gender", seed=0)
+    copies = each_swapped(DOCUMENTS, "gender", seed=0)
     assert [" ".join(copy.words) for copy in copies] == [
         "Mr. Tom Lee lost his map , so his daughter helped him . Tom smiled .",
         "Ann Hale came . She said that it was hers .",
@@ -16,6 +16,6 @@ def test_gender_changes_pronouns_titles_nouns_and_given_names():
     assert [copy.clusters for copy in copies] == [found.clusters for found in DOCUMENTS]
 
 
-def test_names_change_places_and_a_copy_without_a_change_is_left_out():
-    copies = swapped([*DOCUMENTS, marked("[1 It] broke [1 itself].")], "names", seed=0)
+def test_names_change_places():
+    copies = each_swapped(DOCUMENTS, "names", seed=0)
     assert [" ".join(copy.words[:3]) for copy in copies] == ["Mrs. Ann Hale", "Tom Lee came"]

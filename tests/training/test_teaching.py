@@ -188,3 +188,11 @@ def test_short_texts_are_joined_and_a_larger_draw_holds_a_smaller_one():
     few, more = drawn(texts, 9), drawn(texts, 20)
     assert (len(few), len(more)) == (2, 5)
     assert few == more[:2] != texts[:2]
+
+
+def test_a_swapped_gold_copy_imitates_its_original_and_an_unchanged_one_is_left_out(quick):
+    module, data = build([*quick, "stages.joint.swapped.gender=1"])
+    data.documents["train"] = [marked("[1 She] lost [1 her] map."), marked("[1 It] is [1 it].")]
+    data.serve(module)
+    read = [(e.document.words[0], e.for_teacher.words[0]) for e in data.train_dataloader().dataset]
+    assert read == [("She", "She"), ("It", "It"), ("He", "She")]

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from numpy.typing import NDArray
 
+from spanlink.devices import on_device
 from spanlink.document import Document
 from spanlink.encoders.encoder import Encoder
 from spanlink.networks.linker import Linker, Links
@@ -58,7 +59,7 @@ class TorchBackend:
         return self._encoder.reading_ahead(documents, max_words)
 
     def _tensor(self, array: NDArray[Any]) -> torch.Tensor:
-        return torch.as_tensor(array, device=next(self._network.parameters()).device)
+        return on_device(array, next(self._network.parameters()).device)
 
 
 def _on_cpu(ranker: Ranker) -> Ranker:

@@ -76,12 +76,24 @@ class Pooling(NamedTuple):
     def apply(self, vectors: Tensor) -> Tensor:
         """Pool word vectors into span vectors: from [n_words, size] to [n_spans, size]."""
         if torch.compiler.is_exporting():  # ONNX runs an embedding bag as a slow loop
-            spread = self.weights.new_zeros(self.words.size(0), vectors.size(0))
-            return spread.scatter_add(1, self.words, self.weights) @ vectors
+            return self._by_running_sums(vectors)
         # In float32, since CUDA has no bfloat16 gradient for the weights of an embedding bag.
         return nn.functional.embedding_bag(
             self.words, vectors.float(), per_sample_weights=self.weights, mode="sum"
         )
+
+    def _by_running_sums(self, vectors: Tensor) -> Tensor:
+        """Sum all spans' weighted words in one run, and take each span's part of it.
+
+        A span's weights add up to 1, so no span drowns the next in float32.
+        """
+        is_inside = self.weights > 0
+        cells = is_inside.flatten().nonzero().squeeze(1)
+        torch._check(cells.size(0) < 2**31)  # or the exporter's own bound overflows
+        words, weights = (rows(grid.flatten(), cells) for grid in self)
+        weighted = rows(vectors, words) * weights[:, None]
+        up_to_each = rows(weighted.cumsum(0), is_inside.sum(1).cumsum(0) - 1)
+        return up_to_each - nn.functional.pad(up_to_each, (0, 0, 1, 0))[:-1]
 
 
 class SpanScorer(nn.Module):
