@@ -1,30 +1,30 @@
 # @package _global_
-# `default`: one run from a pruned roberta-base, on gold labels and those of `large`, whose vectors it imitates.
+# `default`: one run from roberta-base, on gold labels and those of two earlier models.
 defaults:
   - english
   - _self_
 
-teacher: large
-pruning: {by: runs/teachers/default, heads: 0.75, neurons: 0.8}
+link_bias: [-1.5, -1, -0.5, 0, 0.5, 1, 1.5]
 encoder:
   segment_length: 384
   dropped_layers: 3
   trained_layers: 9
   dropout: 0
-  lora: {rank: 48}
 model:
   reading: {hidden_size: 384}
-  network: {biaffine_spans: true, recovery_ratio: 0, span_ratio: 0.27}
-  losses:
-    warm_up: {imitation: 1}
-    joint: {imitation: 1}
 stages:
   warm_up: {encoder_lr: 4.0e-4}
   joint:
-    epochs: 5
-    max_segments: null
+    max_segments: 3
     encoder_lr: 4.0e-4
-    other_corpora: {litbank: 0.3, gap: 0.05}
-    swapped: {gender: 0.5, names: 0.5}
+    other_corpora: {litbank: 0.5, gap: 0.05}
+    swapped: {gender: 1, names: 1}
     anonymised: {gap: 0.4}
-    unlabelled_words: 220000
+    unlabelled_words: 100000
+  whole:
+    fraction: 0.75
+    encoder_lr: 2.5e-4
+    other_corpora: {litbank: 0.15, gap: 0.1}
+    swapped: {gender: 0.3, names: 0.3}
+    anonymised: {gap: 0.4}
+    unlabelled_words: ${stages.joint.unlabelled_words}

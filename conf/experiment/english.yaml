@@ -6,20 +6,18 @@ defaults:
   - override /small_head@model: mba
   - override /encoder: roberta
   - override /stages: cpu
-  - override /callbacks: [int8, plain_attention]
+  - override /callbacks: int8
   - _self_
 
 for_task: clusters
-link_bias: [0, 0.5] # below 0, the pronouns of short texts stay unlinked
-merge_bias: [0, 0.25, 0.5, 0.75]
-linker_share: [0.3, 0.5, 0.8]
-merger: {borrowed_from: default}
+teacher: [runs/teachers/large, runs/teachers/default]
 calibrate: true
 english_rules: true
 encoder:
   attention_dropout: 0
   speaker_names: true
   standardise: true
+  lora: {rank: 32}
 model:
   reads: [tags, trees, mentions, genders, empty]
   network:
@@ -34,6 +32,15 @@ model:
     joint: {boundary: 0, cluster: 0, soft_cluster: 1, invariance: 0.6, all_links: 0.3}
 stages:
   joint:
+    epochs: 2
+    random_crops: true
     unlabelled: [gap, tne, novels, runs/masc.jsonl]
     unlabelled_joined: 1000
     unlabelled_swapped: {gender: 0.4}
+  whole:
+    epochs: 1
+    task_lr: 5.0e-4
+    unlabelled: ${stages.joint.unlabelled}
+    unlabelled_joined: ${stages.joint.unlabelled_joined}
+    unlabelled_swapped: {gender: 0.3}
+    losses: ${model.losses.joint}
