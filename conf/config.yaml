@@ -63,7 +63,7 @@ merger: # a network that merges entities. It learns after the stages
   corpora: [] # whose training splits teach it, such as [ontogum, litbank, novels]. []: keep init_from's, if any
   predicted_by: [] # the first of these models that has not trained on a text predicts it, or else this one
   borrowed_from: null # a model whose merger and speaker head to take, in place of learning them
-  speakers: false # first teach a head, on the same texts, who says each quotation
+  speakers: false # then teach a head, on the same texts, who says each quotation
   book_words: 32000 # read from the start of each of the novels
   hidden_size: 128
   passes: 2 # each adds the questions that the merger so far raises, and trains anew on all

@@ -10,6 +10,7 @@ from spanlink.pipeline.merging import merge_entities
 from spanlink.pipeline.namesakes import Namesakes, are_rivals
 from spanlink.pipeline.reading import ScoredWords
 from spanlink.pipeline.rules import english_constraints
+from spanlink.pipeline.voices import without_links_to
 from spanlink.store.spec import Decoding, ReadingSpec
 from spanlink.text.prose import read_prose
 from support import document
@@ -63,6 +64,17 @@ def as_linked(question):
 def by_name(question):
     names = [entity.name for entity in question.entities]
     return np.array([5.0 if name and name == question.group.name else -5 for name in names])
+
+
+def test_a_mention_set_aside_keeps_its_link_and_carries_no_other():
+    assert entities_of("Ann I>0 he>1 Bo", as_linked) == ["Ann I he"]
+    assert entities_of("Ann I>0 he>1 Bo", as_linked, aside={Span(1, 2)}) == ["Ann I"]
+
+
+def test_the_other_options_of_a_choice_grow_in_proportion():
+    ann, i, he = (Span(n, n + 1) for n in range(3))
+    choice = without_links_to(Choice(he, 1, {i: 0.6, ann: 0.3}, 0.1), {i})
+    assert (choice.options, choice.unlinked) == (pytest.approx({ann: 0.75}), pytest.approx(0.25))
 
 
 def test_a_merger_that_trusts_the_linker_changes_nothing():
@@ -190,7 +202,7 @@ def test_one_voice_is_not_its_own_you():
 def test_an_acronym_in_brackets_is_tied_to_its_name():
     text = document("So the Old Mill Trust ( OMT ) and Rail ( OMT )")
     choices = [Choice(Span(6, 7), 1), Choice(Span(11, 12), 1)]
-    ties = english_constraints(text, choices, [], is_long=False).ties
+    ties = english_constraints(text, choices, is_long=False).ties
     assert [tuple(map(text.phrase, tie)) for tie in ties] == [("OMT", "the Old Mill Trust")]
 
 

@@ -3,9 +3,12 @@
 import pytest
 
 from spanlink import SpanlinkError
+from spanlink.document import Span
+from spanlink.pipeline.constraints import Constraints
 from spanlink.pipeline.decoding import Choice, join
 from spanlink.pipeline.known import KnownEntities
-from spanlink.pipeline.rules import english_constraints, keep_pronouns_apart
+from spanlink.pipeline.rules import english_constraints, keep_pronouns_apart, tie_quoted_pronouns
+from spanlink.pipeline.speeches import Speech
 from spanlink.store.spec import Decoding
 from support import marked
 
@@ -19,7 +22,7 @@ def entities_of(text, links=None, known=()):
         Choice(span, 1, {spans[other]: p for other, p in links.get(n, {}).items()}, 0.05)
         for n, span in enumerate(spans)
     ]
-    constraints = english_constraints(found, choices, [], is_long=False)
+    constraints = english_constraints(found, choices, is_long=False)
     keep_pronouns_apart(constraints, found, choices)
     KnownEntities(known).constrain(constraints, found, choices)
     entities = join(choices, Decoding(), singletons=False, constraints=constraints)
@@ -36,6 +39,16 @@ def test_a_conflict_between_whole_entities_costs_the_weakest_link():
 def test_an_entity_has_pronouns_of_one_gender_and_number(pronoun, may_join):
     (entity,) = entities_of(f"[1 He] is [1 the host] in [1 {pronoun}] house.")
     assert entity == "He+the host" + f"+{pronoun}" * may_join
+
+
+@pytest.mark.parametrize(("is_speaker_given", "joined"), [(True, [1, 2]), (False, [0, 1])])
+def test_a_quoted_i_leaves_its_antecedent_for_its_speaker(is_speaker_given, joined):
+    spans = ann, i, tom = [Span(n, n + 1) for n in range(3)]
+    given, constraints = spans if is_speaker_given else [ann, i], Constraints()
+    choices = [Choice(ann, 1), Choice(i, 1, {ann: 0.9})]
+    choices = tie_quoted_pronouns(constraints, choices, [Speech(i, tom, 1, [(i, tom)])], given)
+    (entity,) = join(choices, Decoding(), singletons=False, constraints=constraints)
+    assert [span.start for span in entity] == joined
 
 
 def test_in_a_transcript_i_is_the_speaker_and_you_is_not():

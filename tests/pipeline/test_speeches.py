@@ -14,8 +14,8 @@ from support import DATA, marked, needs, result_of
 
 SPEC = ReadingSpec(
     reads=["tags", "trees", "mentions", "genders"],
-    tags=["NN", "PRP", "VBD"],
-    relations=["dep"],
+    tags=["NN", "PRP", "VBD", "PRP$"],
+    relations=["dep", "nsubj"],
     types=["person"],
 )
 
@@ -38,16 +38,17 @@ def test_quotations_are_found_by_their_marks(text, quoted):
 
 
 def speeches_in(text, answer):
-    """Each of Tom and Ann is a mention, and no word has a parent."""
+    """Each of Tom, Ann, "he" and "her" is a mention. Only "he" has a parent: the next word."""
     found = marked(text)
-    n_words, tags = len(found.words), {"I": 1, "you": 1, "said": 2}
-    names = [Span(n, n + 1) for n, word in enumerate(found.words) if word in ("Tom", "Ann")]
+    n_words, tags = len(found.words), {"I": 1, "you": 1, "said": 2, "her": 3}
+    names = [Span(n, n + 1) for n, w in enumerate(found.words) if w in ("Tom", "Ann", "he", "her")]
+    is_subject = np.array([word == "he" for word in found.words])
     words = ScoredWords(
         spec=SPEC,
         vectors=np.ones((n_words, 1), np.float16),
         tags=np.array([tags.get(word, 0) for word in found.words]),
-        parents=np.arange(n_words),
-        relations=np.zeros(n_words, int),
+        parents=np.arange(n_words) + is_subject,
+        relations=is_subject.astype(int),
         mentions=dict.fromkeys(names, 0.9),
         head_scores=np.zeros(n_words),
         types=np.ones((n_words, 1), np.float32),
@@ -78,18 +79,22 @@ def test_i_is_the_speaker_and_you_the_listener():
 
 
 def test_an_unsure_speaker_ties_nothing_and_an_unlikely_one_is_none():
-    text = 'Ann sat. "I like you," said Tom.'
+    text = 'Ann sat by her, and he left. "I like you," said Tom.'
     _, (unsure,) = speeches_in(text, lambda _, question: np.full(len(question.mentions), 0.1))
     assert (unsure.speaker is None, unsure.ties) == (False, ())
     _, (unlikely,) = speeches_in(text, lambda _, question: np.full(len(question.mentions), -1))
     assert unlikely.speaker is None
 
 
-def test_the_first_feature_marks_who_follows_an_inverted_verb():
+@pytest.mark.parametrize(
+    ("clause", "speaker"),
+    [("said Tom", "Tom"), ("he said", "he"), ("said her aunt", None), ("Then he said", None)],
+)
+def test_the_first_feature_marks_the_subject_of_the_clause_after_a_quotation(clause, speaker):
     found, (speech,) = speeches_in(
-        'Ann sat. "Go," said Tom.', lambda _, question: 2 * question.features[:, 0] - 1
+        f'Ann sat. "Why?" {clause}.', lambda _, question: 2 * question.features[:, 0] - 1
     )
-    assert found.phrase(speech.speaker) == "Tom"
+    assert (speech.speaker and found.phrase(speech.speaker)) == speaker
 
 
 def test_an_earlier_speaker_stays_a_candidate_when_no_name_is_near():

@@ -8,7 +8,7 @@ once. A group is compared with a few entities only, so the time is linear in the
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from spanlink.pipeline.decoding import CERTAIN, Choice, best_links, components
 from spanlink.pipeline.namesakes import Namesakes, are_rivals
 from spanlink.pipeline.profiles import Profile, Profiler
 from spanlink.pipeline.reading import ScoredWords
-from spanlink.pipeline.voices import without_self_address
+from spanlink.pipeline.voices import without_links_to, without_self_address
 
 NEEDED_READS = ("tags", "trees", "mentions", "genders")
 
@@ -47,6 +47,7 @@ def merge_entities(
     answer: Callable[[Question], Floats],
     *,
     ties: Sequence[tuple[Span, Span]] = (),
+    aside: Collection[Span] = (),
     bias: float = 0,
     linker_share: float = 0,
 ) -> list[Choice]:
@@ -58,6 +59,7 @@ def merge_entities(
         words: What the reading heads found.
         answer: Scores each entity of a question against a new one, which scores 0.
         ties: Each takes the place of its first mention's link.
+        aside: Mentions that keep their own links, and to which no other may link.
         bias: Added to the first round's scores. A mistake in the second would cost far more.
         linker_share: How much of the first round's scores is the linker's own. A merger that has
             learned from weaker linkers trusts this one too little.
@@ -69,6 +71,8 @@ def merge_entities(
         return np.asarray(mixed, np.float32)
 
     choices = without_self_address(document, choices, words)
+    set_aside = {choice.span: choice for choice in choices if choice.span in aside}
+    choices = [without_links_to(choice, aside) for choice in choices if choice.span not in aside]
     by_span = {span: Choice(span, CERTAIN, {}, 1) for span in chain(*ties)}
     by_span |= {choice.span: choice for choice in choices}
     links, read = best_links(choices), words.mentions or {}
@@ -78,8 +82,9 @@ def merge_entities(
         for span in sorted(by_span)
         if span in linked or read.get(span, 0) > 0.5 or by_span[span].mention_score > 0
     }
+    by_span |= set_aside
     if not likely:
-        return list(choices)
+        return [by_span[span] for span in sorted(by_span)]
 
     profiler, tied = Profiler(document, list(likely.values()), words), dict(ties)
     kept = {span: links[span] for span in links if span in profiler.pronouns and span not in tied}

@@ -14,13 +14,13 @@ from spanlink.text.quotations import quoted_words
 
 
 def english_constraints(
-    document: Document, choices: Sequence[Choice], speeches: Sequence[Speech], *, is_long: bool
+    document: Document, choices: Sequence[Choice], *, is_long: bool
 ) -> Constraints:
-    """What turns, a speaker head's `speeches` and bracketed acronyms tell.
+    """What turns and bracketed acronyms tell.
 
     The first mention of each tie is the one that it explains.
     """
-    constraints = Constraints(ties=[tie for speech in speeches for tie in speech.ties])
+    constraints = Constraints()
     if document.speakers:
         quoted = {word for words in quoted_words(document) for word in range(*words)}
         _add_turns(constraints, document, quoted, is_long)
@@ -28,6 +28,21 @@ def english_constraints(
         if full := spelled_out(document, span):
             constraints.ties.append((span, full))
     return constraints
+
+
+def tie_quoted_pronouns(
+    constraints: Constraints,
+    choices: Sequence[Choice],
+    speeches: Sequence[Speech],
+    mentions: Collection[Span] | None,
+) -> list[Choice]:
+    """Add the speeches' ties, among any given `mentions`. Returns the choices that still hold."""
+    said = Constraints(ties=[tie for speech in speeches for tie in speech.ties])
+    if mentions is not None:
+        said.keep_to(set(mentions))
+    constraints.ties[:0] = said.ties
+    tied = {pronoun for pronoun, _ in said.ties}
+    return [choice._replace(options={}) if choice.span in tied else choice for choice in choices]
 
 
 def keep_pronouns_apart(

@@ -7,7 +7,7 @@ import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,10 +17,12 @@ from spanlink.document import Document, Span
 from spanlink.pipeline.backend import Floats
 from spanlink.pipeline.decoding import Choice, best_links, components
 from spanlink.pipeline.reading import ScoredWords
-from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
+from spanlink.pipeline.voices import quoted_pronouns
+from spanlink.text.lexicon import FIRST_PERSON
 
 _WORDS_BEFORE, _WORDS_AFTER = 120, 50  # around a quotation, in which a mention is a candidate
 _NEIGHBOURS = (0, -1, 1, -2, 2)  # the quotations whose clauses tell who says this one
+_WORDS_TO_SUBJECT = 4  # within which the clause after a quotation has its subject
 _LEAST_PERSON = 0.1  # the probability from which a mention may speak without being a subject
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 N_MENTION_FEATURES = 2 * len(_NEIGHBOURS) + 26
@@ -65,17 +67,15 @@ class Scene:
         self._options = {choice.span: choice.options for choice in choices}
 
         # A quoted "I" or "you" is yet to be placed, so it must join no two entities.
-        links = [
-            link for link in best_links(choices).items() if not any(map(self._is_spoken, link))
-        ]
-        self._first_of = components(links)
+        self._spoken = quoted_pronouns(document, words)
+        self._first_of = components(filter(self._spoken.isdisjoint, best_links(choices).items()))
         lone = (span for entity in words.lone_mentions([self._first_of]) for span in entity)
-        spans = sorted(span for span in {*self._first_of, *lone} if not self._is_spoken(span))
+        spans = sorted({*self._first_of, *lone} - self._spoken)
         self._mentions = list(self._may_speak(spans))
         self._verbs = list(map(self._verbs_of, quotations))
 
     def entity_of(self, mention: Span) -> Span:
-        """The first mention of the linker's entity."""
+        """The first mention of its entity."""
         return self._first_of.get(mention, mention)
 
     def candidates(self, number: int) -> dict[Span, Candidate]:
@@ -110,13 +110,10 @@ class Scene:
         return pulls
 
     def pronouns(self, number: int, forms: frozenset[str]) -> list[Span]:
-        """The pronouns of some forms in a quotation; not the "I" of "Henry I"."""
+        """The pronouns of some forms in a quotation."""
         words = self._document.words
-        return [
-            Span(word, word + 1)
-            for word in range(*self._quotations[number])
-            if words[word].lower() in forms and self._tags[word].startswith("PRP")
-        ]
+        found = (word for word in range(*self._quotations[number]) if words[word].lower() in forms)
+        return [span for word in found if (span := Span(word, word + 1)) in self._spoken]
 
     def of_quotation(self, number: int) -> list[float]:
         """The features of a quotation itself, and of the gaps on both sides."""
@@ -130,8 +127,7 @@ class Scene:
     def answers_the_last(self, number: int) -> bool:
         """Whether a quotation names no speaker, and opens the paragraph after that of the last."""
         document, (start, _) = self._document, self._quotations[number]
-        has_verb = any(self._tags[word].startswith("V") for word in self._verbs[number])
-        if has_verb or not (number and document.offsets):
+        if self._has_verb(self._verbs[number]) or not (number and document.offsets):
             return False
         between = Span(self._quotations[number - 1].end, start)
         n_breaks = len(_BLANK_LINE.findall(document.text[slice(*document.characters_of(between))]))
@@ -205,7 +201,8 @@ class Scene:
             spans, heads.tolist(), persons, plurals.tolist(), strict=True
         ):
             parent, relation = self._parents[head], self._relations[head]
-            if span.start - 1 in self._inverted:  # which a parser often takes for an object
+            is_owner = self._tags[span.end - 1] in ("PRP$", "POS")
+            if span.start - 1 in self._inverted and not is_owner:  # often parsed as an object
                 parent, relation = span.start - 1, "nsubj"
             if person >= _LEAST_PERSON or (relation == "nsubj" and self._inside[head] < 0):
                 yield _Mention(span, head, parent, relation, person, plural)
@@ -220,8 +217,21 @@ class Scene:
             for word in range(first.start, last.end)
             if quotation.start <= self._parents[word] < quotation.end
         }
-        return {word for word in governing | hanging if self._inside[word] < 0}
+        told = {word for word in governing | hanging if self._inside[word] < 0}
+        return told if self._has_verb(told) else told | self._verb_after(quotation)
 
-    def _is_spoken(self, span: Span) -> bool:
-        is_pronoun = self._document.phrase(span).lower() in FIRST_PERSON | SECOND_PERSON
-        return is_pronoun and self._inside[span.start] >= 0
+    def _verb_after(self, quotation: Span) -> set[int]:
+        """The verb of a clause that goes on with a quotation's sentence, as in `"Why?" he asked`.
+
+        No tree shows it if the two were split into sentences.
+        """
+        words, first = self._document.words, quotation.end + 1
+        if first >= len(words) or not (words[first].islower() or words[quotation.end - 1] == ","):
+            return set()
+        for word in range(first, min(first + _WORDS_TO_SUBJECT, len(words))):
+            if self._inside[word] < 0 and self._relations[word] == "nsubj":
+                return {self._parents[word]}
+        return set()
+
+    def _has_verb(self, words: Iterable[int]) -> bool:
+        return any(self._tags[word].startswith("V") for word in words)

@@ -18,7 +18,7 @@ from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
 from spanlink.text.quotations import quoted_words
 
 _TURNS = (-1, -2, -3, -4, 0, 1, 2)  # the quotations whose speakers are candidates, from this one
-_LEAST_TIE = 0.5  # the probability from which "I" is the speaker, and "you" the listener
+_LEAST_TIE = 0.25  # the probability from which "I" is the speaker, and "you" the listener
 # A new paragraph is as a rule a new speaker. No head can learn that from LitBank, which has none.
 _NEW_TURN = 3.0  # off the last speaker's score
 

@@ -18,8 +18,9 @@ from spanlink.pipeline.known import KnownEntities
 from spanlink.pipeline.merging import merge_entities
 from spanlink.pipeline.passage import Passage
 from spanlink.pipeline.reading import ScoredWords, WordReader
-from spanlink.pipeline.rules import english_constraints, keep_pronouns_apart
+from spanlink.pipeline.rules import english_constraints, keep_pronouns_apart, tie_quoted_pronouns
 from spanlink.pipeline.speeches import Speech, find_speeches
+from spanlink.pipeline.voices import quoted_pronouns
 from spanlink.pipeline.windows import Window, link_windows
 from spanlink.store.spec import Decoding
 
@@ -227,23 +228,28 @@ class Pipeline:
         choices, words = beliefs
         is_english, is_long = self.decoding.language == "en", not self.fits_one_window(document)
         merger = self.backend.merger if is_english else None
-        speeches, constraints = self._speeches(document, choices, words), Constraints()
-        if self.decoding.english_rules:
-            constraints = english_constraints(document, choices, speeches, is_long=is_long)
+        has_rules, constraints = bool(self.decoding.english_rules), Constraints()
+        if has_rules:
+            constraints = english_constraints(document, choices, is_long=is_long)
             if not merger:
                 keep_pronouns_apart(constraints, document, choices)
         if mentions is not None:  # the merger would make a mention of each tie's ends
             constraints.keep_to(set(mentions))
         if words and merger:
+            will_be_tied = has_rules and self.backend.speaker_head
             choices = merge_entities(
                 document,
                 choices,
                 words,
                 lambda question: merger(question.features),
                 ties=constraints.ties,
+                aside=quoted_pronouns(document, words) if will_be_tied else (),
                 bias=self.decoding.merge_bias,
                 linker_share=self.decoding.linker_share,
             )
+        speeches = self._speeches(document, choices, words)
+        if has_rules:
+            choices = tie_quoted_pronouns(constraints, choices, speeches, mentions)
         if known:
             known.constrain(constraints, document, choices)
         if is_long and is_english and not merger:

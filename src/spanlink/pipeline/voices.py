@@ -1,6 +1,6 @@
-"""Keeping whoever speaks apart from whoever is spoken to."""
+"""The links of "I" and "you", which change their meaning with each voice."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 
 from spanlink.document import Document, Span
@@ -10,6 +10,31 @@ from spanlink.text.lexicon import FIRST_PERSON, SECOND_PERSON
 from spanlink.text.quotations import quoted_words
 
 _SPEAKER, _LISTENER = "speaker", "listener"
+
+
+def quoted_pronouns(document: Document, words: ScoredWords) -> set[Span]:
+    """Each "I" and "you" in a quotation, in any of their forms; not the "I" of "Henry I"."""
+    assert words.tags is not None
+    forms = FIRST_PERSON | SECOND_PERSON
+    return {
+        Span(word, word + 1)
+        for quotation in quoted_words(document)
+        for word in range(*quotation)
+        if document.words[word].lower() in forms
+        and words.spec.tags[words.tags[word]].startswith("PRP")
+    }
+
+
+def without_links_to(choice: Choice, spans: Collection[Span]) -> Choice:
+    """The choice among its other options and the dummy, whose probabilities grow in proportion."""
+    options = {span: p for span, p in choice.options.items() if span not in spans}
+    if len(options) == len(choice.options):
+        return choice
+    if not options:
+        return choice._replace(options={}, unlinked=1)
+    total = choice.unlinked + sum(options.values())
+    options = {span: p / total for span, p in options.items()}
+    return choice._replace(options=options, unlinked=choice.unlinked / total)
 
 
 def without_self_address(

@@ -1,24 +1,25 @@
 """Training a merger and a speaker head, once the linker's stages are over."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from spanlink.document import Document, Span
+from spanlink.document import Document
 from spanlink.errors import SpanlinkError
 from spanlink.export.loading import load_in_torch
 from spanlink.models.clustering import ClusteringModel
 from spanlink.models.weights import read_weights, write_weights
 from spanlink.networks.ranker import Ranker
 from spanlink.pipeline.backend import Floats
+from spanlink.pipeline.decoding import Choice
 from spanlink.pipeline.merging import NEEDED_READS, Question, merge_entities
 from spanlink.pipeline.profiles import Profile
 from spanlink.pipeline.rules import english_constraints
-from spanlink.pipeline.speeches import find_speeches
+from spanlink.pipeline.voices import quoted_pronouns
 from spanlink.runtime.opening import open_predictor
 from spanlink.store.config import MergerConfig, RunConfig
 from spanlink.store.model_folders import open_model_folder
@@ -29,7 +30,8 @@ from spanlink.training.ranking import Answered, fit_in_passes
 from spanlink.training.speakers import fit_speaker_head
 from spanlink.writing import replacing
 
-Ties = Sequence[tuple[Span, Span]]
+# From a way to answer the merger's questions about one text, to that text's merged choices.
+Merge = Callable[[Callable[[Question], Floats]], list[Choice]]
 
 # In the run's folder:
 _FILE, _SPEAKERS_FILE = "checkpoints/merger.safetensors", "checkpoints/speakers.safetensors"
@@ -108,13 +110,15 @@ def add_merger(
         predictors.append(Predictor(model.eval().pipeline(), model.seen))
         predicted = list(predictions(corpora, predictors, config))
         torch.manual_seed(config.seed)
-        speaker_head = model.speaker_head
+        has_rules = bool(model.decoding.english_rules)
+        has_speakers = config.merger.speakers or model.speaker_head is not None
+        merges = [_merge_of(each, has_rules, has_speakers) for each in predicted]
+        merger = fit_merger(predicted, merges, config.merger)
         if config.merger.speakers:
-            speaker_head = fit_speaker_head(predicted, config.merger)
+            merged = (merge(lambda question: merger.rank(question.features)) for merge in merges)
+            speaker_head = fit_speaker_head(predicted, list(merged), config.merger)
             _write(speaker_head, config.folder / _SPEAKERS_FILE)
-        has_rules = model.decoding.english_rules
-        ties = [_ties_in(each, speaker_head) if has_rules else [] for each in predicted]
-        _write(fit_merger(predicted, ties, config.merger), path)
+        _write(merger, path)
     device = next(model.parameters()).device
     model.merger = _read(path).to(device)
     if config.merger.speakers:
@@ -123,13 +127,13 @@ def add_merger(
 
 
 def fit_merger(
-    predicted: Sequence[Prediction], ties: Sequence[Ties], config: MergerConfig
+    predicted: Sequence[Prediction], merges: Sequence[Merge], config: MergerConfig
 ) -> Ranker:
     """Train on the questions that the linker's choices raise, and then on the merger's own too."""
 
     def questions(merger: Ranker | None) -> Iterator[Answered]:
-        for prediction, tied in zip(predicted, ties, strict=True):
-            yield from _questions(prediction, tied, merger)
+        for prediction, merge in zip(predicted, merges, strict=True):
+            yield from _questions(prediction, merge, merger)
 
     if_none = "the predictions for merger.corpora hold nothing to merge"
     return fit_in_passes("merger", questions, config, if_none=if_none)
@@ -148,15 +152,18 @@ def _read(path: Path) -> Ranker:
     return ranker.eval()
 
 
-def _ties_in(prediction: Prediction, speaker_head: Ranker | None) -> Ties:
+def _merge_of(prediction: Prediction, has_rules: bool, has_speakers: bool) -> Merge:
+    """Merging a prediction as the finished model would."""
     document, (choices, words) = prediction.document, prediction.beliefs
-    speeches = []
-    if speaker_head and words:
-        speeches = find_speeches(document, choices, words, lambda q: speaker_head.rank(q.features))
-    return english_constraints(document, choices, speeches, is_long=prediction.is_long).ties
+    assert words
+    merge = partial(merge_entities, document, choices, words)
+    if not has_rules:
+        return merge
+    ties = english_constraints(document, choices, is_long=prediction.is_long).ties
+    return partial(merge, ties=ties, aside=quoted_pronouns(document, words) if has_speakers else ())
 
 
-def _questions(prediction: Prediction, ties: Ties, merger: Ranker | None) -> list[Answered]:
+def _questions(prediction: Prediction, merge: Merge, merger: Ranker | None) -> list[Answered]:
     """The questions that merging asks of a prediction, with the labels' answers."""
     answered = []
 
@@ -175,7 +182,5 @@ def _questions(prediction: Prediction, ties: Ties, merger: Ranker | None) -> lis
             answered.append(Answered(*known, weight, prediction.is_other_scheme))
         return merger.rank(features) if merger else features[:, 0]
 
-    document, (choices, words) = prediction.document, prediction.beliefs
-    assert words
-    merge_entities(document, choices, words, answer, ties=ties)
+    merge(answer)
     return answered

@@ -8,6 +8,7 @@ import numpy as np
 from spanlink.document import Span
 from spanlink.networks.ranker import Ranker
 from spanlink.pipeline.backend import Floats
+from spanlink.pipeline.decoding import Choice
 from spanlink.pipeline.speeches import SpeechQuestion, find_speeches
 from spanlink.store.config import MergerConfig
 from spanlink.text.lexicon import FIRST_PERSON
@@ -18,18 +19,25 @@ _SURE = 3.0  # the score of a right answer, while the labels stand in for a head
 _NO_ONE = -1  # says a title, or a word in scare quotes
 
 
-def fit_speaker_head(predicted: Sequence[Prediction], config: MergerConfig) -> Ranker:
-    """Train on the right speakers of earlier turns, and then on the head's own too."""
+def fit_speaker_head(
+    predicted: Sequence[Prediction], merged: Sequence[Sequence[Choice]], config: MergerConfig
+) -> Ranker:
+    """Train on the right speakers of earlier turns, and then on the head's own too.
+
+    `merged` has each prediction's choices, once its entities are merged.
+    """
 
     def questions(head: Ranker | None) -> Iterator[Answered]:
-        for prediction in predicted:
-            yield from _questions(prediction, head)
+        for prediction, choices in zip(predicted, merged, strict=True):
+            yield from _questions(prediction, choices, head)
 
     if_none = 'merger.speakers needs quotations with a labelled speaker or "I", as litbank has'
     return fit_in_passes("speakers", questions, config, if_none=if_none)
 
 
-def _questions(prediction: Prediction, head: Ranker | None) -> list[Answered]:
+def _questions(
+    prediction: Prediction, choices: Sequence[Choice], head: Ranker | None
+) -> list[Answered]:
     """The questions about a prediction's quotations that its labels answer."""
     answered, labels = [], _Labels(prediction)
 
@@ -43,7 +51,7 @@ def _questions(prediction: Prediction, head: Ranker | None) -> list[Answered]:
         is_likely = question.features[:, 0] if entity is None else is_right
         return np.where(is_likely, _SURE, -_SURE).astype(np.float32)
 
-    choices, words, *_ = prediction.beliefs
+    words = prediction.beliefs.words
     assert words
     find_speeches(prediction.document, choices, words, answer)
     return answered
