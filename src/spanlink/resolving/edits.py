@@ -15,7 +15,7 @@ from spanlink.pipeline.decoding import Entity
 MIN_SCORE = 0.7  # on OntoGUM dev, the most precise value that covers 60% of the pronouns
 
 _REACH = 32  # a source is one of so many earlier mentions of the entity,
-_REACH_AHEAD = 2  # or of so many later ones
+_REACH_AHEAD = 8  # or of so many later ones
 _NAME_BONUS = 0.05  # a name is taken before a noun phrase that is hardly surer
 
 
