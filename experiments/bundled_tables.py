@@ -114,7 +114,7 @@ def leads():
 
 
 def heads():
-    costs = record("speed")["metrics"]["cost_of_heads"]
+    costs = record("speed-heads")["metrics"]["cost_of_heads"]
     rows = [
         [f"`{model}`", *(f"{share:.0%}" for share in costs[model].values())] for model in MODELS
     ]

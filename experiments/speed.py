@@ -31,6 +31,7 @@ from texts import as_written
 WORKER = Path(__file__).with_name("speed_worker.py")
 SENTENCE = "Lena lost her map, so Omar lent her his."
 TEXTS_A_TURN = {"snippets": 20, "documents": 6}
+PARTS = ("systems", "heads", "book", "commands")
 N_STARTS, N_SENTENCES = 3, 20
 
 
@@ -198,6 +199,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer_python", help="the Python of an environment that has fastcoref")
     parser.add_argument("--models", nargs="+", default=MODELS)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--book-models", nargs="*", default=["default", "fast"])
     parser.add_argument("--turns", type=int, default=10)
     parser.add_argument("--book-turns", type=int, default=3)
@@ -205,15 +207,18 @@ def main():
     parser.add_argument("--record", type=Path, help="write a JSON record here")
     arguments = parser.parse_args()
 
-    recorder, texts, growth = Recorder(), workloads(), {}
-    figures, turns = compared(systems_of(arguments), texts, arguments.turns)
-    costs = {model: cost_of_heads(model, texts, arguments.turns) for model in arguments.models}
-    if (path := data_folder() / "books" / "persuasion.txt").exists():
-        for model in arguments.book_models:
-            system, book = System(sys.executable, model), path.read_text("utf-8")
-            growth[model] = at_length(system, texts["snippets"], book, arguments.book_turns)
-    metrics = {"systems": figures, "cost_of_heads": costs, "growth": growth}
-    metrics["command_seconds"] = command_seconds()
+    recorder, texts, metrics, turns = Recorder(), workloads(), {}, {}
+    if "systems" in arguments.parts:
+        metrics["systems"], turns = compared(systems_of(arguments), texts, arguments.turns)
+    if "heads" in arguments.parts:
+        costs = {model: cost_of_heads(model, texts, arguments.turns) for model in arguments.models}
+        metrics["cost_of_heads"] = costs
+    if "book" in arguments.parts and (path := data_folder() / "books" / "persuasion.txt").exists():
+        given = texts["snippets"], path.read_text("utf-8"), arguments.book_turns
+        systems = {model: System(sys.executable, model) for model in arguments.book_models}
+        metrics["growth"] = {model: at_length(system, *given) for model, system in systems.items()}
+    if "commands" in arguments.parts:
+        metrics["command_seconds"] = command_seconds()
     print(json.dumps(metrics, indent=2))
     if arguments.record:
         config = {"models": arguments.models}

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
 
 from spanlink.document import Document
 from spanlink.resolving.result import Result
@@ -19,25 +18,35 @@ def side_by_side(
     beside_others: Callable[[Document], Result],
     n_texts: int,
 ) -> Iterator[Result]:
-    """The results, in order. A long text runs alone, to bound the memory."""
-    yield from map(alone, islice(documents, 1))  # it may be the only one
+    """The results, in order. A long text runs alone, to bound the memory. So does an only one."""
+    waiting: list[Document] = []  # a short text, until it is known whether another follows
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(n_texts)
+
+    def finished() -> Iterator[Result]:
+        while pending:
+            yield pending.popleft().result()
+        while waiting:
+            yield alone(waiting.pop())
+
     try:
         while True:
             try:
                 document = next(documents, None)
             except Exception:  # the results before a bad source still come out
-                yield from (future.result() for future in pending)
+                yield from finished()
                 raise
-            is_short = document is not None and len(document.words) <= _MAX_SHORT_WORDS
-            while len(pending) > (2 * n_texts if is_short else 0):
-                yield pending.popleft().result()
-            if document is None:
-                return
-            if is_short:
-                pending.append(pool.submit(beside_others, document))
-            else:
+            if document is None or len(document.words) > _MAX_SHORT_WORDS:
+                yield from finished()
+                if document is None:
+                    return
                 yield alone(document)
+            elif pending or waiting:
+                pending.extend(pool.submit(beside_others, text) for text in (*waiting, document))
+                waiting.clear()
+                while len(pending) > 2 * n_texts:
+                    yield pending.popleft().result()
+            else:
+                waiting.append(document)
     finally:
         pool.shutdown(cancel_futures=True)
