@@ -1,9 +1,11 @@
 """Resolved text, given the clusters and a model's tags and trees."""
 
+from dataclasses import replace
+
 import pytest
 
 from spanlink.corpora import load_split
-from spanlink.document import Analysis
+from spanlink.document import Analysis, Referent, Span
 from spanlink.pipeline.steps import Found
 from spanlink.resolving.result import Result
 from support import DATA, marked, needs, result_of
@@ -59,6 +61,15 @@ def parsed(text, grammar, empty=()):
 def test_tags_and_trees_shape_a_replacement(mention, grammar, pronoun, replacement):
     result = parsed(f"[1 {mention}] came, so [1 {pronoun}] won.", grammar)
     assert [edit.text for edit in result.edits] == [replacement] * bool(replacement)
+
+
+def test_the_plural_that_heads_some_people_is_not_their_name():
+    text = "[1 Two Texan Rangers] came, so [1 they] won."
+    analysis = parsed(text, "CD/2/nummod JJ/2/amod NNPS/3/nsubj").document.analysis
+    people = replace(analysis, mentions={Span(0, 3): Referent(2, "person", 0)})
+    assert [edit.text for edit in result_of(text, analysis=people).edits] == [
+        "the two Texan Rangers"
+    ]
 
 
 def test_a_part_of_a_place_does_not_take_its_name():

@@ -46,6 +46,7 @@ class ReadGrammar(Grammar):
     def name_in(self, mention: Span, *, is_person: bool) -> Span | None:
         head, bare = self._head_of(mention), self.without_clitic(mention)
         is_person |= mention in self._referents and self._referents[mention].type == "person"
+        is_person &= self._tags[head] != "NNPS"  # "the Ohio Senators" are not just "Senators"
         if is_person and not self.is_proper(head):  # "my friend, Bo"
             apposed = (w for w in range(head + 1, bare.end) if self._depends(w, head, "appos"))
             head = next(apposed, head)

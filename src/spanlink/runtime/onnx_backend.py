@@ -24,7 +24,7 @@ from spanlink.store import model_folders as names
 from spanlink.store.checksums import CHECKSUMS_FILE, verify_checksums
 from spanlink.store.spec import ClusteringSpec, GraphsSpec
 
-_MANY_WORDS = 2500  # to link more takes hundreds of megabytes
+_MANY_WORDS = 2500  # to link more takes hundreds of megabytes. A merger's windows stay below it
 
 
 def read_graphs_spec(folder: Path) -> GraphsSpec:
