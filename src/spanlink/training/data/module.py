@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 import torch
 from pytorch_lightning import LightningDataModule
@@ -14,23 +14,24 @@ from spanlink.corpora import CORPORA, SPLITS, load_split
 from spanlink.corpora.named import PARTLY_MARKED, with_all_mentions
 from spanlink.document import Document
 from spanlink.errors import SpanlinkError
-from spanlink.pipeline.segments import Segment
 from spanlink.scoring.clusters import documents_by_name
 from spanlink.scoring.tasks import task_of
 from spanlink.store.config import MixedCorpus
 from spanlink.store.identity import fingerprint_of, fingerprint_of_analyses
 from spanlink.store.seen import hashes_of
-from spanlink.store.stage import Stage
+from spanlink.training.data.derived import (
+    Learner,
+    anonymised_examples,
+    swapped_examples,
+    taught_examples,
+)
 from spanlink.training.data.examples import Example, Pieces, count_pieces, with_all_marked
-from spanlink.training.data.occupations import anonymised
 from spanlink.training.data.order import EpochOrder
-from spanlink.training.data.swaps import each_swapped
-from spanlink.training.data.unlabelled import drawn, in_passages, joined, partly_swapped, read_texts
+from spanlink.training.data.unlabelled import in_passages, read_texts
 
 logger = logging.getLogger(__name__)
 
 _SCORING_BATCH_SIZE = 32
-_COPY_WORDS = 600  # shorter anonymised copies are joined, or they would take most of the steps
 
 
 class Batch(list[Any]):
@@ -38,17 +39,6 @@ class Batch(list[Any]):
 
     def to(self, *_: object, **__: object) -> "Batch":
         return self
-
-
-class Learner(Protocol):
-    """What the training data needs of the module that it serves."""
-
-    @property
-    def stage(self) -> Stage: ...
-
-    def segment(self, document: Document) -> list[Segment]: ...
-
-    def label(self, texts: Sequence[Document]) -> list[Document]: ...
 
 
 class CorefDataModule(LightningDataModule):
@@ -209,11 +199,13 @@ class CorefDataModule(LightningDataModule):
         for kind in filter(stage.swapped.get, stage.swapped):
             if self.documents["train"][0].question:
                 raise SpanlinkError(f"stages.{stage.name}.swapped is not for GAP's rows")
-            groups.append((self._swapped_examples(learner, kind), stage.swapped[kind]))
+            copies = swapped_examples(learner, self.documents["train"], kind, self.seed)
+            groups.append((copies, stage.swapped[kind]))
         for name, share in stage.anonymised.items():
-            groups.append((self._anonymised_examples(learner, name), share))
+            groups.append((anonymised_examples(learner, self.others[name], self.seed), share))
         for source in stage.unlabelled:
-            groups.append((self._taught_examples(learner, source), stage.fraction))
+            taught = taught_examples(learner, self.unlabelled[source], self.seed)
+            groups.append((taught, stage.fraction))
 
         order = EpochOrder(
             [
@@ -263,34 +255,6 @@ class CorefDataModule(LightningDataModule):
         # Lightning would share the batches out again, unless their sampler is of this class.
         each: DistributedSampler[int] = DistributedSampler(batches, 1, 0, shuffle=False)
         return _loader(batches, batch_size=None, sampler=each)
-
-    def _swapped_examples(self, learner: Learner, kind: str) -> list[Example]:
-        """Copies of the training documents, where a swap changes them.
-
-        They are the same in every epoch, so that their frozen features are cached.
-        """
-        originals = self.documents["train"]
-        pairs = zip(each_swapped(originals, kind, self.seed), originals, strict=True)
-        return [Example(d, learner.segment(d), original=o) for d, o in pairs if d.words != o.words]
-
-    def _anonymised_examples(self, learner: Learner, corpus: str) -> list[Example]:
-        """Training examples from the anonymised copies of a corpus.
-
-        They have no scheme, or what they teach would go to its adapter and not to the model.
-        """
-        copies = joined(anonymised(self.others[corpus], self.seed), _COPY_WORDS)
-        pairs = zip(copies, each_swapped(copies, "gender", self.seed), strict=True)
-        return [Example(d, learner.segment(d), is_partly_marked=True, twin=t) for d, t in pairs]
-
-    def _taught_examples(self, learner: Learner, source: str) -> list[Example]:
-        stage = learner.stage
-        passages = joined(self.unlabelled[source], stage.unlabelled_joined)
-        labelled = learner.label(drawn(passages, stage.unlabelled_words))
-        shown = partly_swapped(labelled, stage.unlabelled_swapped, self.seed)
-        pairs = zip(shown, labelled, strict=True)
-        return [
-            Example(d, learner.segment(d), is_taught=True, original=o) for d, o in pairs if d.words
-        ]
 
     def _training_split(self, corpus: str) -> list[Document]:
         # Another fold's training split would hold this fold's dev and test documents.
