@@ -113,7 +113,7 @@ def leads():
     return markdown([*header, "The book, two cores against one"], rows)
 
 
-def heads():
+def cost_of_heads():
     costs = record("speed-heads")["metrics"]["cost_of_heads"]
     rows = [
         [f"`{model}`", *(f"{share:.0%}" for share in costs[model].values())] for model in MODELS
@@ -183,4 +183,4 @@ def merger():
 
 
 TABLES = (accuracy, dev, inputs, edits, reliability, winobias, book, speed, leads, growth, commands)
-TABLES += (heads, retrieval, server, read, merger, benchmark)
+TABLES += (cost_of_heads, retrieval, server, read, merger, benchmark)

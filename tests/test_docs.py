@@ -32,6 +32,6 @@ def test_the_plot_shows_the_recorded_runs():
 @pytest.mark.parametrize("model", ["large", "default", "fast"])
 def test_the_records_are_of_the_shipped_weights(model):
     names = [f"bundled/{path.stem}" for path in RESULTS.glob(f"bundled/{model}-*.json")]
-    measured = [name for name in ("speed", *names) if not name.endswith("training")]
+    measured = [name for name in ("speed", "speed-heads", *names) if not name.endswith("training")]
     hashes = {name: record(name)["model_hashes"][model] for name in measured}
     assert hashes == dict.fromkeys(measured, open_model_folder(model).content_hash())
