@@ -71,6 +71,21 @@ def test_a_mention_set_aside_keeps_its_link_and_carries_no_other():
     assert entities_of("Ann I>0 he>1 Bo", as_linked, aside={Span(1, 2)}) == ["Ann I"]
 
 
+@pytest.mark.parametrize(
+    ("marked", "linker_share", "n_entities"),
+    [
+        ("Ann Hale>0", 0, 0),
+        ("Ann Hale>0", 0.5, 1),
+        ("Ann Ann>0 Ann>1 Hale>2 Hale>3 Hale>4", 0.5, 2),
+    ],
+)
+def test_a_sure_link_joins_two_names_unless_both_are_frequent(marked, linker_share, n_entities):
+    def doubtful(question):
+        return by_name(question).clip(min=-1)
+
+    assert len(entities_of(marked, doubtful, linker_share=linker_share)) == n_entities
+
+
 def test_the_other_options_of_a_choice_grow_in_proportion():
     ann, i, he = (Span(n, n + 1) for n in range(3))
     choice = without_links_to(Choice(he, 1, {i: 0.6, ann: 0.3}, 0.1), {i})

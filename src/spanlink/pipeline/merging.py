@@ -62,13 +62,19 @@ def merge_entities(
         aside: Mentions that keep their own links, and to which no other may link.
         bias: Added to the first round's scores. A mistake in the second would cost far more.
         linker_share: How much of the first round's scores is the linker's own. A merger that has
-            learned from weaker linkers trusts this one too little.
+            learned from weaker linkers trusts this one too little. Two names, which that round
+            keeps apart, get this share in the second.
     """
 
     def first_answer(question: Question) -> Floats:
         own = question.features[:, 0]
         mixed = (1 - linker_share) * answer(question) + linker_share * own + bias
         return np.asarray(mixed, np.float32)
+
+    def second_answer(question: Question) -> Floats:
+        scored = zip(question.entities, (scores := answer(question)).tolist(), strict=True)
+        leads = [evidence.linkers_lead(question.group, entity, score) for entity, score in scored]
+        return np.asarray(scores + linker_share * np.array(leads), np.float32)
 
     choices = without_self_address(document, choices, words)
     set_aside = {choice.span: choice for choice in choices if choice.span in aside}
@@ -94,7 +100,7 @@ def merge_entities(
     first, second = _Round(evidence, is_second=False), _Round(evidence, is_second=True)
     merged = list(first.run(groups, first_answer))
     entities = (entity for entity in first.entities if len(entity.spans) > 1 or entity.name)
-    merged += second.run(_ranked(entities, profiler.namesakes), answer)
+    merged += second.run(_ranked(entities, profiler.namesakes), second_answer)
     for span, options in merged:
         by_span[span] = by_span[span]._replace(options=options, unlinked=0)
     return [by_span[span] for span in sorted(by_span)]
@@ -137,6 +143,19 @@ class _Evidence:
                 if probability >= _LEAST_LINK and antecedent in choices:
                     self.links[span].append((antecedent, probability))
                     self.links[antecedent].append((span, probability))
+
+    def linkers_lead(self, one: Profile, other: Profile, score: float) -> float:
+        """By how much the linker's own score for two named groups beats `score`, if it does.
+
+        That rests on one link, so it counts for less the more often both groups are named.
+        """
+        if not (n_named := min(sum(group.names.values()) for group in (one, other))):
+            return 0
+        earlier, later = sorted((one, other), key=lambda group: group.spans[0])
+        options = self.choices[later.spans[0]].options
+        mass = sum(probability for span, probability in options.items() if earlier.holds(span))
+        own = math.log((mass + _LEAST_LINK) / (1 - mass + _LEAST_LINK))
+        return max(0, own - score) / n_named
 
 
 class _Round:
