@@ -23,7 +23,6 @@ stages:
     unlabelled_words: 100000
   whole:
     fraction: 0.75
-    encoder_lr: 2.5e-4
     other_corpora: {litbank: 0.15, gap: 0.1}
     swapped: {gender: 0.3, names: 0.3}
     anonymised: {gap: 0.4}

@@ -39,6 +39,7 @@ stages:
     unlabelled_swapped: {gender: 0.4}
   whole:
     epochs: 1
+    encoder_lr: 2.5e-4
     task_lr: 5.0e-4
     unlabelled: ${stages.joint.unlabelled}
     unlabelled_joined: ${stages.joint.unlabelled_joined}
