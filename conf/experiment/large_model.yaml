@@ -1,7 +1,7 @@
 # @package _global_
-# `large`: one run from roberta-large, on gold labels and those of two earlier models.
+# `large`: the recipe of `default`, on twenty layers of roberta-large and with less of a teacher's text.
 defaults:
-  - english
+  - default_model
   - override /encoder: roberta_large
   - override /callbacks: [int8, plain_attention]
   - _self_
@@ -23,9 +23,9 @@ stages:
   joint:
     max_segments: 2
     encoder_lr: 2.5e-4
-    other_corpora: {litbank: 0.4, gap: 0.05}
-    swapped: {gender: 0.5, names: 0.5}
+    other_corpora: {litbank: 0.4}
     anonymised: {gap: 0.3}
+    swapped: {gender: 0.5, names: 0.5}
     unlabelled_words: 50000
   whole:
     fraction: 1
