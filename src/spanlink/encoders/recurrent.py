@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
+from torch.nn.utils.rnn import PackedSequence, pack_sequence, pad_sequence
 
 from spanlink.document import Document
 from spanlink.encoders.encoder import FOLDER, Encoder
@@ -109,7 +109,14 @@ class RecurrentEncoder(Encoder):
             embedded.append(torch.cat(parts, dim=1))
             lengths += segment.sentence_lengths
         inputs = self.dropout(torch.cat(embedded))
-        states, _ = self.lstm(
-            pack_sequence(list(torch.split(inputs, lengths)), enforce_sorted=False)
-        )
-        return torch.cat(unpack_sequence(states)), self.to_state_size(inputs)
+        return self._read_sentences(inputs, lengths), self.to_state_size(inputs)
+
+    def _read_sentences(self, inputs: Tensor, lengths: list[int]) -> Tensor:
+        """Run the LSTM over each sentence, from [n_words, input_size] to [n_words, size]."""
+        # Positions are packed in place of the vectors, whose gradient would be copied whole once
+        # for every sentence.
+        positions = torch.arange(len(inputs), device=inputs.device).split(lengths)
+        order = pack_sequence(list(positions), enforce_sorted=False)
+        states: PackedSequence
+        states, _ = self.lstm(order._replace(data=inputs.index_select(0, order.data)))
+        return states.data.index_select(0, order.data.argsort())
