@@ -140,11 +140,11 @@ def cost_of_heads(model, texts, n_turns):
     """
     folder = open_model_folder(model)
     unread = folder.spec.model_copy(update=dict.fromkeys(("reading", "merger", "speaker_head")))
-    with tempfile.TemporaryDirectory() as copy:
+    whole = System(sys.executable, model)
+    with Worker(whole) as with_heads, tempfile.TemporaryDirectory() as copy:  # it fills the cache
         shutil.copytree(cache_folder() / graphs_name(folder), copy, dirs_exist_ok=True)
         write_spec(Path(copy), unread, ONNX)
-        whole, bare = (System(sys.executable, source) for source in (model, copy))
-        with Worker(whole) as with_heads, Worker(bare) as without:
+        with Worker(System(sys.executable, copy)) as without:
             workers = {"with": with_heads, "without": without}
             turns = {
                 name: take_turns(workers, batches_of(texts[name], size, n_turns))

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from spanlink.devices import on_device
 from spanlink.document import Document, Span
 from spanlink.encoders.onednn import fast_linear_layers
 from spanlink.encoders.pretrained import window_of
@@ -125,7 +126,7 @@ class QueryReader:
 
         def padded(values: list[list[int]], padding: int = 0) -> Tensor:
             tensors = [torch.tensor(row) for row in values]
-            return pad_sequence(tensors, True, padding).to(transformer.device)
+            return on_device(pad_sequence(tensors, True, padding), transformer.device)
 
         arguments = {
             "input_ids": padded([r.query + r.context for r in rows], self._tokenizer.pad_token_id),
