@@ -183,3 +183,19 @@ def test_a_model_lends_its_weights_to_a_smaller_one(quick, tiny_model, lora_rank
 def test_weights_from_another_encoder_are_refused(quick, tiny_model, encoders):
     with pytest.raises(SpanlinkError, match="must have the same encoder"):
         build([*quick, f"encoder.name={encoders['roberta']}", f"weights_from={tiny_model}"])
+
+
+def test_a_model_on_the_lstm_lends_its_weights_to_another_system(spanlink, quick, tiny_model):
+    lstm = [*quick, "encoder=lstm", "encoder.lstm_size=16"]
+    assert spanlink("train", *lstm, "model=c2f").status == 0
+    borrower = [*lstm, "model=c2f_rl", "run_dir=reinforced"]
+    module, _ = build([*borrower, "weights_from=run"])
+    torch.testing.assert_close(module.model.state_dict(), load_model("run").state_dict())
+
+    Path("vectors.txt").write_text("she 1 0\nher 0 1\n")
+    for other in (
+        ["weights_from=run", "encoder.vectors=vectors.txt"],
+        [f"weights_from={tiny_model}"],
+    ):
+        with pytest.raises(SpanlinkError, match="same kind of encoder and vocabulary"):
+            build([*borrower, *other])

@@ -12,11 +12,13 @@ from torch import Tensor
 from spanlink.document import Document
 from spanlink.encoders.lora import add_lora, name_without_lora
 from spanlink.encoders.pretrained import is_at_hand
+from spanlink.encoders.recurrent import RecurrentEncoder
 from spanlink.encoders.transformer import TransformerEncoder
 from spanlink.errors import SpanlinkError
 from spanlink.export.compact import pretrained_weights, untrained_model
 from spanlink.export.loading import load_in_torch
 from spanlink.models.clustering import ClusteringModel
+from spanlink.models.model import Model
 from spanlink.models.storage import without_weights
 from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import earlier_model, earlier_seen, require_no_upgrade, spec_of
@@ -170,9 +172,9 @@ def _borrow_weights(model: ClusteringModel, source: str) -> list[str]:
     Returns the frozen weights that this changes.
     """
     lender = load_in_torch(source)
-    own, other = model.transformer_encoder, lender.transformer_encoder
-    if not own or not other or own.settings.name != other.settings.name:
-        raise SpanlinkError(f"weights_from={source} and this run must have the same encoder.name")
+    if (own := _inputs_of(model)) is None or own != _inputs_of(lender):
+        needed = "encoder.name" if model.transformer_encoder else "kind of encoder and vocabulary"
+        raise SpanlinkError(f"weights_from={source} and this run must have the same {needed}")
     lent, weights = lender.state_dict(), model.state_dict()
     borrowed = {
         name: weight
@@ -185,6 +187,13 @@ def _borrow_weights(model: ClusteringModel, source: str) -> list[str]:
     model.seen |= lender.seen
     logger.info("%s lends %d of the model's %d tensors", source, len(borrowed), len(weights))
     return changed
+
+
+def _inputs_of(model: Model) -> str | list[str] | None:
+    """What gives its embeddings their meaning: a transformer's name, or an LSTM's vocabulary."""
+    if isinstance(model, ClusteringModel) and isinstance(model.encoder, RecurrentEncoder):
+        return model.encoder.vectors.words
+    return model.transformer_encoder.settings.name if model.transformer_encoder else None
 
 
 def _frozen(model: ClusteringModel) -> dict[str, Tensor]:
