@@ -1,6 +1,7 @@
 """The records in results/paper/, named ROW-ABLATION-SEED, and the differences between them."""
 
 from functools import cache
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -17,6 +18,12 @@ def runs_of(system):
     """Each seed's record. A system is ROW or ROW-ABLATION."""
     name = system if "-" in system else f"{system}-none"
     return [record(f"paper/{path.stem}") for path in sorted(RESULTS.glob(f"paper/{name}-*.json"))]
+
+
+def with_joint_stage(run):
+    """The record of the run that trained this one's joint stage: itself, or its `weights_from`."""
+    lender = run["config"].get("weights_from")
+    return record(f"paper/{Path(lender).name}") if lender else run
 
 
 def values_of(system, split, score):

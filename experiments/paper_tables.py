@@ -4,7 +4,7 @@ from statistics import fmean
 
 from spanlink.reports.tables import mean_and_spread
 
-from paper_records import difference, mean_of, runs_of, speed_ratio, values_of
+from paper_records import difference, mean_of, runs_of, speed_ratio, values_of, with_joint_stage
 from records import markdown, record
 
 DEV, TEST, GAP = "ontogum-dev", "ontogum-test", "gap-test"
@@ -121,7 +121,7 @@ def obstacle(system, reference):
     runs = [run for side in sides for run in side]
     if len({run["precision"] for run in runs}) > 1:
         return "precisions differ"
-    stages = [run["config"]["stages"]["joint"] for run in runs]
+    stages = [with_joint_stage(run)["config"]["stages"]["joint"] for run in runs]
     return "schedules differ" if len({(s["epochs"], s["task_lr"]) for s in stages}) > 1 else ""
 
 
@@ -259,7 +259,7 @@ def convergence():
     rows = []
     for system, label, *_ in with_records(SYSTEMS):
         runs = runs_of(system)
-        curves = (run["dev_by_epoch"]["joint"] for run in runs)
+        curves = (with_joint_stage(run)["dev_by_epoch"]["joint"] for run in runs)
         curve = [fmean(seeds) for seeds in zip(*curves, strict=True)]
         last = ", ".join(f"{score:.1f}" for score in curve[-4:])
         biases = ", ".join(f"{run['link_bias']:g}" for run in runs)
