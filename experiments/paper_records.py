@@ -21,7 +21,10 @@ def runs_of(system):
 
 
 def with_joint_stage(run):
-    """The record of the run that trained this one's joint stage: itself, or its `weights_from`."""
+    """The record of the run that trained this one's joint stage.
+
+    That is itself, or its `weights_from`, whose folder must be named like its record.
+    """
     lender = run["config"].get("weights_from")
     return record(f"paper/{Path(lender).name}") if lender else run
 

@@ -169,6 +169,15 @@ def pairs():
     return markdown(["System", "Seeds", "Dev", "Test", "GAP test"], rows)
 
 
+def printed_baselines():
+    rows = []
+    for system, (label, *_) in SYSTEMS.items():
+        if system not in ("mba", "c2f") and (runs := runs_of(printed := as_printed(system))):
+            spreads = [mean_and_spread(values_of(printed, split, "conll")) for split in (DEV, TEST)]
+            rows.append([label, len(runs), *spreads])
+    return markdown(["As printed", "Seeds", "Dev", "Test"], rows)
+
+
 def schedules():
     rows = []
     for run in map(record, SCHEDULES):
@@ -276,6 +285,7 @@ TABLES = (
     speed_claims,
     pairs,
     schedules,
+    printed_baselines,
     additions,
     table_1,
     table_2,
