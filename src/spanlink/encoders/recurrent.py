@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence, pack_sequence, pad_sequence
+from torch.nn.utils.rnn import pack_sequence, pad_sequence
 
 from spanlink.document import Document
 from spanlink.encoders.encoder import FOLDER, Encoder
@@ -117,6 +117,6 @@ class RecurrentEncoder(Encoder):
         # for every sentence.
         positions = torch.arange(len(inputs), device=inputs.device).split(lengths)
         order = pack_sequence(list(positions), enforce_sorted=False)
-        states: PackedSequence
-        states, _ = self.lstm(order._replace(data=inputs.index_select(0, order.data)))
-        return states.data.index_select(0, order.data.argsort())
+        packed, _ = self.lstm(order._replace(data=inputs.index_select(0, order.data)))
+        states: Tensor = packed.data.index_select(0, order.data.argsort())
+        return states
