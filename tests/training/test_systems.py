@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 import torch
 
+from spanlink import SpanlinkError
 from spanlink.corpora import load_split
 from spanlink.formats import write_documents
+from spanlink.inference import load_model
+from spanlink.training import build
 
 SYSTEMS = {
     "mba": [],
@@ -94,6 +97,12 @@ def test_corefqa_trains_saves_and_loads_a_reader_of_its_own(
     trained = torch.load("run/checkpoints/last-joint.ckpt")["optimizer_states"][0]
     assert set(trained["param_groups"][0]["params"]) <= trained["state"].keys()
     assert "on one transformer" in spanlink("export", "run", "small", "--compact").err
+
+    borrower = [*overrides, "weights_from=run", "run_dir=borrower"]
+    module, _ = build(borrower)
+    torch.testing.assert_close(module.model.state_dict(), load_model("run").state_dict())
+    with pytest.raises(SpanlinkError, match=r"must have the same model\.reader\.name"):
+        build([*borrower, f"model.reader.name={encoders['bert']}"])
 
 
 def test_corefqa_refuses_the_lstm_and_a_segment_that_leaves_no_room(spanlink, quick):

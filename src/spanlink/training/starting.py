@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from spanlink.document import Document
+from spanlink.encoders.encoder import Encoder
 from spanlink.encoders.lora import add_lora, name_without_lora
 from spanlink.encoders.pretrained import is_at_hand
 from spanlink.encoders.recurrent import RecurrentEncoder
@@ -18,7 +19,6 @@ from spanlink.errors import SpanlinkError
 from spanlink.export.compact import pretrained_weights, untrained_model
 from spanlink.export.loading import load_in_torch
 from spanlink.models.clustering import ClusteringModel
-from spanlink.models.model import Model
 from spanlink.models.storage import without_weights
 from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import earlier_model, earlier_seen, require_no_upgrade, spec_of
@@ -172,8 +172,9 @@ def _borrow_weights(model: ClusteringModel, source: str) -> list[str]:
     Returns the frozen weights that this changes.
     """
     lender = load_in_torch(source)
-    if (own := _inputs_of(model)) is None or own != _inputs_of(lender):
-        needed = "encoder.name" if model.transformer_encoder else "kind of encoder and vocabulary"
+    if not isinstance(lender, ClusteringModel):
+        raise SpanlinkError(f"weights_from={source} is no clustering model")
+    if needed := _mismatch(model, lender):
         raise SpanlinkError(f"weights_from={source} and this run must have the same {needed}")
     lent, weights = lender.state_dict(), model.state_dict()
     borrowed = {
@@ -189,11 +190,19 @@ def _borrow_weights(model: ClusteringModel, source: str) -> list[str]:
     return changed
 
 
-def _inputs_of(model: Model) -> str | list[str] | None:
-    """What gives its embeddings their meaning: a transformer's name, or an LSTM's vocabulary."""
-    if isinstance(model, ClusteringModel) and isinstance(model.encoder, RecurrentEncoder):
-        return model.encoder.vectors.words
-    return model.transformer_encoder.settings.name if model.transformer_encoder else None
+def _mismatch(model: ClusteringModel, lender: ClusteringModel) -> str | None:
+    """The setting by which the two models' embeddings mean different things, if there is one."""
+    if model.reader and lender.reader and _inputs_of(model.reader) != _inputs_of(lender.reader):
+        return "model.reader.name"
+    if _inputs_of(model.encoder) == _inputs_of(lender.encoder):
+        return None
+    is_recurrent = isinstance(model.encoder, RecurrentEncoder)
+    return "kind of encoder and vocabulary" if is_recurrent else "encoder.name"
+
+
+def _inputs_of(encoder: Encoder) -> str | list[str]:
+    """What gives its embeddings their meaning: an LSTM's vocabulary, or a transformer's name."""
+    return encoder.vectors.words if isinstance(encoder, RecurrentEncoder) else encoder.settings.name
 
 
 def _frozen(model: ClusteringModel) -> dict[str, Tensor]:
