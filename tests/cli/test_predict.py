@@ -33,8 +33,17 @@ def predict(spanlink, tiny_model, monkeypatch):
 @pytest.mark.parametrize("ending", ["jsonl", "conll", "conllu"])
 def test_predictions_read_back_as_documents(predict, ending):
     write_documents([STORY], "story.jsonl")
-    assert predict("story.jsonl", "--format", ending, "--output", f"out.{ending}").status == 0
+    assert predict("story.jsonl", "--output", f"out.{ending}").status == 0
     assert read_documents(f"out.{ending}")[0].clusters == STORY.clusters
+
+
+@pytest.mark.parametrize(
+    ("arguments", "sign"),
+    [(["out.HTML"], "<mark"), (["out.txt"], "]1"), (["out.html", "--format", "text"], "]1")],
+)
+def test_the_outputs_name_chooses_a_format_unless_one_is_given(predict, arguments, sign):
+    assert predict("--output", *arguments, stdin=TEXT.encode()).status == 0
+    assert sign in Path(arguments[0]).read_text()
 
 
 def test_offsets_count_the_files_own_line_ends(predict):

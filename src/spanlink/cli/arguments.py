@@ -189,7 +189,11 @@ def _add_predict_options(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("output").add_argument
     formats = ("text", "jsonl", "conll", "conllu", "resolved", "chunks", "html", "brat")
-    add("--format", choices=formats, help="default: text, or jsonl with --output-dir")
+    add(
+        "--format",
+        choices=formats,
+        help="default: by the name of --output, else text; jsonl with --output-dir",
+    )
     add(
         "--output",
         type=Path,

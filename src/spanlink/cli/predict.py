@@ -42,6 +42,8 @@ from spanlink.writing import replacing
 
 logger = logging.getLogger(__name__)
 
+_FORMAT_BY_ENDING = {f".{name}": name for name in ("jsonl", "conll", "conllu", "html")}
+
 
 def run(arguments: Namespace) -> None:
     reading = Reading(
@@ -115,13 +117,19 @@ def _input_files(arguments: Namespace, reading: Reading) -> list[Path]:
 
 def _output(arguments: Namespace) -> Output:
     return Output(
-        format=arguments.format or ("jsonl" if arguments.output_dir else "text"),
+        format=arguments.format or _default_format(arguments),
         pronouns_only=arguments.pronouns_only,
         min_score=MIN_SCORE if arguments.min_score is None else arguments.min_score,
         keep_quotations=arguments.keep_quotations,
         max_words=arguments.max_words,
         overlap=arguments.overlap,
     )
+
+
+def _default_format(arguments: Namespace) -> str:
+    if arguments.output:
+        return _FORMAT_BY_ENDING.get(arguments.output.suffix.lower(), "text")
+    return "jsonl" if arguments.output_dir else "text"
 
 
 def _entities(arguments: Namespace) -> Names | None:
