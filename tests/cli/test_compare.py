@@ -27,7 +27,8 @@ def test_errors_are_counted_by_kind_and_type(spanlink):
         "split": ["pronoun"],
     }
     assert bad["scores"] == json.loads(spanlink("score", "key.jsonl", "bad.jsonl", "--json").out)
-    assert bad["difference"]["conll"] == bad["scores"]["conll"] - 100
+    assert bad["difference"] == {"conll": bad["scores"]["conll"] - 100, "low": None, "high": None}
+    assert "no interval" in spanlink("compare", "key.jsonl", "good.conll", "bad.jsonl").out
 
     for responses in (["good.conll", "bad.jsonl"], ["bad.jsonl", "--match", "head"]):
         assert "Errors by kind" in spanlink("compare", "key.jsonl", *responses, "--output", "r").out

@@ -63,7 +63,7 @@ def score_table(title: str, systems: Sequence[Contender], columns: dict[str, str
             for key in columns.values()
         ]
         found = None if system is systems[0] else paired_difference(tallies, reference, headline)
-        difference = "{:+.1f} ({:+.1f} to {:+.1f})".format(*found) if found else ""
+        difference = _with_interval(*found) if found else ""
         label = (
             f"{system.label} ({system.runs[0].task.method})" if len(methods) > 1 else system.label
         )
@@ -76,6 +76,11 @@ def score_table(title: str, systems: Sequence[Contender], columns: dict[str, str
     if len(methods) == 1:
         note += f" Scored with {methods.pop()}."
     return Table(title, ["System", "Runs", *columns, "Δ"], rows, note)
+
+
+def _with_interval(difference: float, low: float | None, high: float | None) -> str:
+    interval = "one document, so no interval" if low is None else f"{low:+.1f} to {high:+.1f}"
+    return f"{difference:+.1f} ({interval})"
 
 
 def mean_and_spread(values: Sequence[float], digits: int = 1) -> str:

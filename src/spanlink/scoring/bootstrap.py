@@ -44,10 +44,11 @@ class Tally:
 
 def paired_difference(
     runs: Sequence[Tally], reference: Sequence[Tally], score: str
-) -> tuple[float, float, float] | None:
+) -> tuple[float, float | None, float | None] | None:
     """The difference of two mean scores and its 95% interval, if both saw the same documents.
 
     Each resample draws documents once, for all runs of both sides, and each side's seeds anew.
+    One document says nothing of how documents vary, so its interval's ends are None.
     """
     ours, theirs = ({name for run in side for name in run.documents} for side in (runs, reference))
     if ours != theirs:
@@ -61,6 +62,10 @@ def paired_difference(
         return fmean(run.scores(repeats[rows[id(run)]])[score] for run in side)
 
     n, seeds = len(place), random.Random(0)
+    once = np.ones(n, dtype=np.int64)
+    difference = mean(runs, once) - mean(reference, once)
+    if n == 1:
+        return difference, None, None
     ours_by_fold, theirs_by_fold = map(_by_documents, (runs, reference))
     differences = [
         mean(_redrawn(ours_by_fold, seeds), repeats)
@@ -68,8 +73,7 @@ def paired_difference(
         for repeats in np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), N_RESAMPLES)
     ]
     low, high = np.percentile(differences, [2.5, 97.5])
-    once = np.ones(n, dtype=np.int64)
-    return mean(runs, once) - mean(reference, once), float(low), float(high)
+    return difference, float(low), float(high)
 
 
 def _by_documents(runs: Sequence[Tally]) -> list[list[Tally]]:
