@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from spanlink.reports.tables import mean_and_spread
+from spanlink.reports.tables import mean_and_spread, with_interval
 
 from paper_records import difference, mean_of, runs_of, speed_ratio, values_of, with_joint_stage
 from records import markdown, record
@@ -87,10 +87,6 @@ SPEED_CLAIMS = {
 SAMPLES_A_SECOND = {"MBA": (5.04, 20.69), "C2F-Coref": (4.95, 19.70), "CorefQA": (0.11, 0.58)}
 
 
-def interval(found):
-    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*found) if found else ""
-
-
 def times(found):
     digits = 0 if found[0] >= 100 else 1 if found[0] >= 10 else 2
     return "{1:,.{0}f}× ({2:,.{0}f} to {3:,.{0}f})".format(digits, *found)
@@ -104,7 +100,7 @@ def verdict(found, no_lead):
 def compared(system, split, score):
     """A score with its spread over seeds, and its difference from MBA's."""
     spread = mean_and_spread(values_of(system, split, score))
-    return f"**{spread}**", interval(difference(system, "mba", split, score))
+    return f"**{spread}**", with_interval(difference(system, "mba", split, score))
 
 
 def with_records(rows):
@@ -129,7 +125,7 @@ def judged(system, reference, split, score):
     if cause := obstacle(system, reference):
         return f"not tested: {cause}"
     found = difference(system, reference, split, score)
-    return f"{verdict(found, 0)}, {interval(found)}" if found else "not tested"
+    return f"{verdict(found, 0)}, {with_interval(found)}" if found else "not tested"
 
 
 def as_printed(system):
@@ -260,7 +256,7 @@ def pair_features():
     for split in (DEV, TEST):
         for row, system in zip(rows, labels, strict=True):
             change = difference(system, "e2e_md", split, "conll")
-            row += [mean_of(system, split, "conll"), interval(change)]
+            row += [mean_of(system, split, "conll"), with_interval(change)]
     return markdown(["System", "Dev", "Δ", "Test", "Δ"], rows)
 
 

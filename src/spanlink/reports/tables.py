@@ -63,11 +63,10 @@ def score_table(title: str, systems: Sequence[Contender], columns: dict[str, str
             for key in columns.values()
         ]
         found = None if system is systems[0] else paired_difference(tallies, reference, headline)
-        difference = _with_interval(*found) if found else ""
         label = (
             f"{system.label} ({system.runs[0].task.method})" if len(methods) > 1 else system.label
         )
-        rows.append([label, str(len(tallies)), *cells, difference])
+        rows.append([label, str(len(tallies)), *cells, with_interval(found)])
     note = (
         f"Mean ± standard deviation over runs. Δ is {last_label} less that of {systems[0].label}, "
         "with a 95% paired bootstrap interval over documents and seeds. It is blank where "
@@ -78,7 +77,11 @@ def score_table(title: str, systems: Sequence[Contender], columns: dict[str, str
     return Table(title, ["System", "Runs", *columns, "Δ"], rows, note)
 
 
-def _with_interval(difference: float, low: float | None, high: float | None) -> str:
+def with_interval(found: tuple[float, float | None, float | None] | None) -> str:
+    """A result of `paired_difference` as a table's cell, which is blank if there is none."""
+    if found is None:
+        return ""
+    difference, low, high = found
     interval = "one document, so no interval" if low is None else f"{low:+.1f} to {high:+.1f}"
     return f"{difference:+.1f} ({interval})"
 
