@@ -33,8 +33,9 @@ def predict(spanlink, tiny_model, monkeypatch):
 @pytest.mark.parametrize("ending", ["jsonl", "conll", "conllu"])
 def test_predictions_read_back_as_documents(predict, ending):
     write_documents([STORY], "story.jsonl")
-    assert predict("story.jsonl", "--output", f"out.{ending}").status == 0
-    assert read_documents(f"out.{ending}")[0].clusters == STORY.clusters
+    for stem, options in (("given", ["--format", ending]), ("by-name", [])):
+        assert predict("story.jsonl", *options, "--output", f"{stem}.{ending}").status == 0
+        assert read_documents(f"{stem}.{ending}")[0].clusters == STORY.clusters
 
 
 @pytest.mark.parametrize(
