@@ -23,6 +23,7 @@ defining_overrides: [] # what makes a row or an ablation what its label says. Th
 for_task: null # which models the recipe suits: clusters or pronouns. null: any
 seed: 0
 init_from: null # a trained model to start from. It keeps its own `encoder` and `model.network`
+top_layers: null # train only so many of the last layers of that model's encoder. null: all that it trained
 weights_from: null # a trained model that lends its weights to the `encoder` and `model.network` given here
 teacher: null # a trained model, or a list of them, that labels a stage's `unlabelled` text
 mix: {} # more corpora in the scheme of `data`, such as {ontogum: {weight: 0.5}}. All dev splits choose the epoch

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -60,11 +61,8 @@ class TransformerEncoder(Encoder):
         if kept:
             prune(transformer, kept)
         config = transformer.config
-        n_layers = config.num_hidden_layers
-        n_trained = n_layers if settings.trained_layers is None else settings.trained_layers
         window = window_of(transformer, tokenizer)
         _require_within("segment_length", settings.segment_length, window, settings.name)
-        _require_within("trained_layers", n_trained, n_layers, settings.name)
         drop_pooler(transformer)
 
         self.transformer = transformer
@@ -78,19 +76,15 @@ class TransformerEncoder(Encoder):
             overlap=settings.overlap,
         )
         self.standardiser = Standardiser(self.size) if settings.standardise else nn.Identity()
-        self._n_frozen = n_layers - n_trained
-        self._stack = LayerStack(transformer, self._n_frozen)
         self._cache = FeatureCache()
         self._caches_in_bfloat16 = settings.cache_precision == "bfloat16"
-        # Noted now, since LoRA will freeze the upper layers' own weights as well.
-        self._cached_weights = [w for w in transformer.parameters() if not w.requires_grad]
         # For prediction: a faster way from one segment's subwords to their states.
         self.engine: Callable[[Tensor], Tensor] | None = None
         # For training. `conf/config.yaml` explains both, as `batching` and `checkpointing`.
         self.is_batched: bool | None = None
         self.is_checkpointed = False
         self._remembered: dict[bytes, Tensor] | None = None
-        self.train()
+        self.freeze_below(settings.trained_layers)
 
     @classmethod
     def from_pretrained(
@@ -126,6 +120,18 @@ class TransformerEncoder(Encoder):
                 settings.name, lower_case=settings.lower_case, revision=revision
             )
         return cls(transformer, tokenizer, settings, revision or hub_commit(settings.name), kept)
+
+    def freeze_below(self, trained_layers: int | None) -> None:
+        """Freeze all but so many of the last layers. None freezes nothing."""
+        n_layers = self.transformer.config.num_hidden_layers
+        n_trained = n_layers if trained_layers is None else trained_layers
+        _require_within("trained_layers", n_trained, n_layers, self.settings.name)
+        self.settings = replace(self.settings, trained_layers=trained_layers)
+        self._n_frozen = n_layers - n_trained
+        self._stack = LayerStack(self.transformer, self._n_frozen)
+        # Noted now, since LoRA will freeze the upper layers' own weights as well.
+        self._cached_weights = [w for w in self.transformer.parameters() if not w.requires_grad]
+        self.train()
 
     def save_within(self, folder: Path) -> EncoderSpec:
         probe = save_transformer(self.transformer, self.tokenizer, folder / FOLDER)

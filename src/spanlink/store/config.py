@@ -160,6 +160,7 @@ class RunConfig(_Section, frozen=True):
     scoring: ScoringConfig
     seed: Annotated[StrictInt, Field(ge=0, lt=2**63), Mark.REPEAT]
     init_from: Input = None
+    top_layers: NonNegativeInt | None = None
     weights_from: Input = None
     teacher: Annotated[str | list[str] | None, Mark.PATH] = None
     mix: Annotated[

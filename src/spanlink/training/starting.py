@@ -57,6 +57,9 @@ class Start:
                 raise SpanlinkError(
                     f"init_from={source} is no {self._network} model; name its own with model="
                 )
+            if config.top_layers is not None:
+                assert isinstance(model.encoder, TransformerEncoder)
+                model.encoder.freeze_below(config.top_layers)
             return self._with_lora(model), _blueprint_of_child(model)
         source = config.weights_from
         model = self._from_config(None, self._kept_by(source) if source else None)

@@ -50,6 +50,8 @@ def settle_unread_settings(config: DictConfig, given: Collection[str]) -> None:
         logger.warning("model.reading has no effect without model.reads")
     if config.init_from:
         _adopt_trained_model(config, given)
+    if config.get("top_layers") is not None:
+        _keep_to_top_layers(config)
     is_lstm = config.encoder.get("lstm_layers")
     if is_lstm and OmegaConf.select(config, "encoder.lora.rank"):
         raise SpanlinkError("encoder.lora.rank has no effect on the LSTM")
@@ -95,6 +97,17 @@ def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:
     with open_dict(config):
         config.encoder.update(encoder)
         config.model.network = network
+
+
+def _keep_to_top_layers(config: DictConfig) -> None:
+    if not config.init_from or config.encoder.lstm_layers:
+        raise SpanlinkError("top_layers is for a run whose init_from has a transformer")
+    n_top, n_trained = config.top_layers, config.encoder.trained_layers
+    if n_trained is not None and isinstance(n_top, int) and n_top > n_trained:
+        raise SpanlinkError(
+            f"top_layers is {n_top}, but init_from={config.init_from} trains only {n_trained}"
+        )
+    config.encoder.trained_layers = n_top
 
 
 def _settings_of_parent(config: DictConfig) -> tuple[dict[str, Any], dict[str, Any]]:
