@@ -125,6 +125,8 @@ def test_compose_finds_further_configs():
         (["init_from=default", "encoder.trained_layers=1"], "keeps its own, 9"),
         (["init_from=default", "model.network.hidden_size=9"], "keeps its own, 128"),
         (["init_from=default", "ablation=no_rescoring"], "its model's own encoder and network"),
+        (["top_layers=2"], "whose init_from has a transformer"),
+        (["init_from=default", "top_layers=10"], "trains only 9"),
         (["init_from=default", "weights_from=fast"], "without init_from"),
         (["model=mention_scorer", "weights_from=fast"], "for clustering models"),
     ],

@@ -273,6 +273,12 @@ def test_a_child_keeps_its_parents_heads_on_data_without_their_labels(run, spanl
     assert load_model("run").reading.spec == load_model(run).reading.spec
 
 
+def test_weights_from_lends_the_heads_too(run, on_story):
+    module, _ = build([*on_story, READS, f"weights_from={run}"])
+    lent = load_model(run).reading.state_dict()
+    torch.testing.assert_close(module.model.reading.state_dict(), lent, atol=0, rtol=0)
+
+
 def test_heads_can_be_added_to_a_trained_model(tiny_model, on_story, spanlink):
     own = [override for override in on_story if not override.startswith(("encoder", "model"))]
     assert spanlink("train", *own, f"init_from={tiny_model}", "model.reads=[tags]").status == 0

@@ -47,6 +47,23 @@ def test_a_lora_checkpoint_and_its_run_outlive_their_parent_and_teacher(spanlink
     assert not any("layer.1." in name or "word_embeddings" in name for name in stored)
 
 
+@pytest.mark.parametrize("rank", [0, 2])
+def test_below_the_top_layers_a_child_keeps_what_its_parent_learned(spanlink, quick, rank):
+    assert spanlink("train", *quick, "encoder.trained_layers=3", "run_dir=parent").status == 0
+    parent = weights_of("parent")
+    child = [o for o in quick if "trained_layers" not in o]
+    child += ["init_from=parent", "top_layers=1", f"encoder.lora.rank={rank}"]
+    assert spanlink("train", *child).status == 0
+    shutil.rmtree("parent")
+    assert "resuming from" in spanlink("train", *child).err
+    MBAModule.load_from_checkpoint("run/checkpoints/last-joint.ckpt").export("last")
+    assert spanlink("export", "last", "compact", "--compact").status == 0
+    for weights in map(weights_of, ("last", "compact")):
+        for layer, is_kept in enumerate([True, True, False]):
+            name = f"encoder.transformer.encoder.layer.{layer}.output.dense.weight"
+            assert weights[name].allclose(parent[name], atol=1e-5) == is_kept
+
+
 def test_a_parent_that_has_changed_changes_no_checkpoint(spanlink, student):
     assert spanlink("train", *student, "init_from=parent").status == 0
     change_weights("parent/weights.safetensors")

@@ -23,7 +23,7 @@ from spanlink.models.storage import without_weights
 from spanlink.store.config import RunConfig
 from spanlink.store.earlier_models import earlier_model, earlier_seen, require_no_upgrade, spec_of
 from spanlink.store.model_folders import WHOLE, open_model_folder, write_spec
-from spanlink.store.spec import ClusteringSpec, KeptUnits
+from spanlink.store.spec import ClusteringSpec, KeptUnits, ReadingSpec
 from spanlink.training.encoders import encoder_for
 from spanlink.training.pruning import choose_units, make_up_for_pruning, samples_of
 
@@ -46,8 +46,13 @@ class Start:
     def __init__(self, config: RunConfig, network: str, genres: Sequence[str]) -> None:
         self._config, self._network, self._genres = config, network, genres
 
-    def anew(self, train: Sequence[Document] = ()) -> tuple[ClusteringModel, Blueprint]:
-        """The model with which a run begins, and its blueprint. Only this reads a parent."""
+    def anew(
+        self, train: Sequence[Document] = (), reading: ReadingSpec | None = None
+    ) -> tuple[ClusteringModel, Blueprint]:
+        """The model with which a run begins, and its blueprint. Only this reads a parent.
+
+        With `weights_from`, it gets the heads of `reading` here, so that they are lent weights too.
+        """
         config = self._config
         if config.pruning.by:
             return self._pruned(samples_of(train))
@@ -63,6 +68,8 @@ class Start:
             return self._with_lora(model), _blueprint_of_child(model)
         source = config.weights_from
         model = self._from_config(None, self._kept_by(source) if source else None)
+        if source and reading:
+            model.add_reading(reading)
         return model, _blueprint(model, inherited=_borrow_weights(model, source) if source else [])
 
     def from_blueprint(self, blueprint: Blueprint) -> ClusteringModel:

@@ -73,14 +73,15 @@ class ClusteringModule(SystemModule):
         """
         run = RunConfig.of(config)
         start = Start(run, run.model.linker or self.network_name, genres)
+        heads = ReadingSpec.model_validate(reading) if reading else None
         if blueprint:
             model = start.from_blueprint(blueprint)
         else:
-            model, blueprint = start.anew(train) if is_new else start.for_format_1()
+            model, blueprint = start.anew(train, heads) if is_new else start.for_format_1()
             blueprint["teachers"] = hashes_of_teachers(run) if is_new else earlier_teachers(run)
-        starts_whole = bool(run.init_from) and bool(model.reading or not reading)
-        if reading and not model.reading:
-            model.add_reading(ReadingSpec.model_validate(reading))
+        starts_whole = bool(run.init_from) and bool(model.reading or not heads)
+        if heads and not model.reading:
+            model.add_reading(heads)
         if is_new and run.merger.borrowed_from:
             model.seen |= open_model_folder(run.merger.borrowed_from).seen
         model.singletons = singletons
