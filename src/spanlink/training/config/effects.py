@@ -90,9 +90,10 @@ def _adopt_trained_model(config: DictConfig, given: Collection[str]) -> None:
         if matches(key, ["encoder", "model.network"]) and not matches(key, ["encoder.lora"]):
             value, kept = OmegaConf.select(config, key), own.get(key, implied_value(key))
             if value != kept:
+                advice = "; to train fewer, give top_layers" if "trained_layers" in key else ""
                 raise SpanlinkError(
                     f"{key}={value} would have no effect: init_from={config.init_from} "
-                    f"keeps its own, {kept}"
+                    f"keeps its own, {kept}{advice}"
                 )
     with open_dict(config):
         config.encoder.update(encoder)
