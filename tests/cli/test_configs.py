@@ -122,7 +122,7 @@ def test_compose_finds_further_configs():
         (["experiment=default_model", "ablation=no_refinement"], "already decide"),
         (["model=e2e", "encoder.lora.rank=4"], "no effect on the LSTM"),
         (["init_from=default", "encoder=bert"], "keeps its own, FacebookAI/roberta-base"),
-        (["init_from=default", "encoder.trained_layers=1"], "its own, 9; .* top_layers"),
+        (["init_from=default", "encoder.trained_layers=1"], "keeps its own, 9; .* top_layers"),
         (["init_from=default", "model.network.hidden_size=9"], "keeps its own, 128"),
         (["init_from=default", "ablation=no_rescoring"], "its model's own encoder and network"),
         (["top_layers=2"], "whose init_from has a transformer"),
