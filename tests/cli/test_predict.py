@@ -47,6 +47,15 @@ def test_the_outputs_name_chooses_a_format_unless_one_is_given(predict, argument
     assert sign in Path(arguments[0]).read_text()
 
 
+@pytest.mark.parametrize("name", ["out.jsonl.gz", "out.ndjson", "out.v4_conll", "out.conllu.GZ"])
+def test_an_output_is_read_back_as_what_its_name_says(predict, name):
+    for _ in range(2):  # the second replaces the first
+        assert predict("--output", name, stdin=TEXT.encode()).status == 0
+    assert predict("--output", "plain.jsonl", stdin=TEXT.encode()).status == 0
+    ((written,), (plain,)) = read_documents(name), read_documents("plain.jsonl")
+    assert written.clusters == plain.clusters != ()
+
+
 def test_offsets_count_the_files_own_line_ends(predict):
     text = TEXT.replace(" . ", " .\r\n")
     Path("story.txt").write_bytes(text.encode("utf-16"))

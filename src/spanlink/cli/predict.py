@@ -1,5 +1,6 @@
 """`spanlink predict`"""
 
+import gzip
 import io
 import logging
 import sys
@@ -17,6 +18,7 @@ from spanlink.cli.faults import Skipping
 from spanlink.display.passages import html_page, terminal_text
 from spanlink.errors import FileError, OnFault, SpanlinkError, printable, reporting_to, stop
 from spanlink.formats import brat
+from spanlink.formats.dispatch import ending_of
 from spanlink.formats.folders import names_of, with_companions
 from spanlink.formats.known_names import read_known_names
 from spanlink.formats.reading import Reading
@@ -42,7 +44,12 @@ from spanlink.writing import replacing
 
 logger = logging.getLogger(__name__)
 
-_FORMAT_BY_ENDING = {f".{name}": name for name in ("jsonl", "conll", "conllu", "html")}
+_FORMAT_BY_ENDING = {
+    **dict.fromkeys((".jsonl", ".jsonlines", ".ndjson"), "jsonl"),
+    **dict.fromkeys((".conll", "_conll"), "conll"),
+    ".conllu": "conllu",
+    ".html": "html",
+}
 
 
 def run(arguments: Namespace) -> None:
@@ -128,7 +135,7 @@ def _output(arguments: Namespace) -> Output:
 
 def _default_format(arguments: Namespace) -> str:
     if arguments.output:
-        return _FORMAT_BY_ENDING.get(arguments.output.suffix.lower(), "text")
+        return _FORMAT_BY_ENDING.get(ending_of(arguments.output), "text")
     return "jsonl" if arguments.output_dir else "text"
 
 
@@ -191,9 +198,10 @@ def _write(results: Iterable[Result], output: Output, file: TextIO, skip: OnFaul
 @contextmanager
 def _opened(path: Path | None) -> Iterator[TextIO]:
     if path:
+        open_file: Any = gzip.open if path.suffix.lower() == ".gz" else open
         with (
             replacing(path.expanduser()) as temporary,
-            temporary.open("w", encoding="utf-8", newline="\n") as file,
+            open_file(temporary, "wt", encoding="utf-8", newline="\n") as file,
         ):
             yield file
         return
