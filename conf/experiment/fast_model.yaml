@@ -5,7 +5,6 @@ defaults:
   - distil
   - override /model: mba
   - override /small_head@model: mba
-  - override /optimizer: soap
   - override /callbacks: plain_attention
   - _self_
 
@@ -37,30 +36,26 @@ model:
     biaffine_spans: true
     min_spans: 16
   losses:
-    warm_up: {boundary: 0, imitation: 8}
-    joint: {boundary: 0, cluster: 0, soft_cluster: 1, invariance: 0.6, imitation: 8}
+    warm_up: {boundary: 0}
+    joint: {boundary: 0, cluster: 0, soft_cluster: 1, invariance: 0.6}
 stages:
   joint:
-    epochs: 7
-    batch_size: 2 # in each of two processes
-    encoder_lr: 8.0e-4
-    task_lr: 2.0e-3
+    epochs: 6
     random_crops: true
     other_corpora: {gap: 0.05}
     anonymised: {gap: 0.4}
     unlabelled: [gap, tne, novels, runs/masc.jsonl]
-    unlabelled_words: 220000
+    unlabelled_words: 160000
     unlabelled_joined: 1000
     unlabelled_swapped: {gender: 0.4}
   whole:
     epochs: 1
-    batch_size: 2
     encoder_lr: 1.5e-4
-    task_lr: 4.0e-4
+    task_lr: 5.0e-4
     other_corpora: ${stages.joint.other_corpora}
     anonymised: ${stages.joint.anonymised}
     unlabelled: ${stages.joint.unlabelled}
-    unlabelled_words: 100000 # it ends on more of the gold labels
+    unlabelled_words: ${stages.joint.unlabelled_words}
     unlabelled_joined: ${stages.joint.unlabelled_joined}
     unlabelled_swapped: ${stages.joint.unlabelled_swapped}
     losses: ${model.losses.joint}
