@@ -31,9 +31,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spanlink"
 
 
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 def stem_of(path: Path) -> str:
     """A file's name without its endings, as text: it may hold bytes that are none."""
-    stem = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+    stem = Path(path.stem).stem if is_gzipped(path) else path.stem
     return stem.encode(errors="replace").decode()
 
 
@@ -122,7 +126,7 @@ def _opened(path: Path, encoding: str | None, stream: IO[bytes] | None) -> Itera
     except LookupError as error:
         raise FileError(path, f"cannot be read in the unknown encoding {encoding!r}") from error
     try:
-        file: Any = stream or (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb")
+        file: Any = stream or (gzip.open if is_gzipped(path) else open)(path, "rb")
         with file:
             if not codec.name.startswith("utf-32"):  # whose mark begins like that of UTF-16
                 named = webencodings.Encoding(codec.name, codec)

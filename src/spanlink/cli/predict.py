@@ -17,8 +17,9 @@ from spanlink.cli.corpus import check_corpus_options, write_shards
 from spanlink.cli.faults import Skipping
 from spanlink.display.passages import html_page, terminal_text
 from spanlink.errors import FileError, OnFault, SpanlinkError, printable, reporting_to, stop
+from spanlink.files import is_gzipped
 from spanlink.formats import brat
-from spanlink.formats.dispatch import ending_of
+from spanlink.formats.dispatch import JSON_LINES_ENDINGS, ending_of
 from spanlink.formats.folders import names_of, with_companions
 from spanlink.formats.known_names import read_known_names
 from spanlink.formats.reading import Reading
@@ -45,7 +46,7 @@ from spanlink.writing import replacing
 logger = logging.getLogger(__name__)
 
 _FORMAT_BY_ENDING = {
-    **dict.fromkeys((".jsonl", ".jsonlines", ".ndjson"), "jsonl"),
+    **dict.fromkeys(JSON_LINES_ENDINGS, "jsonl"),
     **dict.fromkeys((".conll", "_conll"), "conll"),
     ".conllu": "conllu",
     ".html": "html",
@@ -198,7 +199,7 @@ def _write(results: Iterable[Result], output: Output, file: TextIO, skip: OnFaul
 @contextmanager
 def _opened(path: Path | None) -> Iterator[TextIO]:
     if path:
-        open_file: Any = gzip.open if path.suffix.lower() == ".gz" else open
+        open_file: Any = gzip.open if is_gzipped(path) else open
         with (
             replacing(path.expanduser()) as temporary,
             open_file(temporary, "wt", encoding="utf-8", newline="\n") as file,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from spanlink.document import Document
 from spanlink.errors import FileError, reporting_to, stop
-from spanlink.files import first_lines, marked_lines
+from spanlink.files import first_lines, is_gzipped, marked_lines
 from spanlink.formats import brat, conll, conllu, conllu_writer, gap, jsonl, webanno
 from spanlink.formats.folders import files_below, names_of
 from spanlink.formats.reading import Reading
@@ -25,8 +25,9 @@ class Format(NamedTuple):
     write: Callable[[Iterable[Document]], Iterator[str]] | None = None
 
 
+JSON_LINES_ENDINGS = (".jsonl", ".jsonlines", ".ndjson")
 RECORD_READERS = {
-    **dict.fromkeys((".jsonl", ".jsonlines", ".ndjson"), jsonl.read_lines),
+    **dict.fromkeys(JSON_LINES_ENDINGS, jsonl.read_lines),
     ".json": jsonl.read_whole,
     ".parquet": jsonl.read_parquet,
 }
@@ -93,7 +94,7 @@ def write_documents(documents: Sequence[Document], path: str | Path) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content)
         copies = list(file_format.read(temporary, Reading(encoding="utf-8")))
-        if path.suffix.lower() == ".gz":
+        if is_gzipped(path):
             temporary.write_bytes(gzip.compress(content))
     if len(copies) != len(documents):
         logger.warning("%s: this format cannot hold documents without words", path)
