@@ -1,47 +1,18 @@
 # @package _global_
-# Our best system for LitBank's fold 0: the top four layers of `large`, and its linker, fine-tuned.
-# `large` has read that fold's training split, which holds the other folds' dev and test documents.
+# Our best system for LitBank's fold 0: `large`, fine-tuned as for GUM, but through all its layers.
+# It has read that fold's training split, which holds the other folds' dev and test documents.
 defaults:
+  - gum_best
   - override /data: litbank
-  - override /model: mba
-  - override /small_head@model: mba
-  - override /encoder: roberta_large
-  - override /stages: cpu
-  - override /callbacks: [int8, plain_attention]
   - _self_
 
-for_task: clusters
-weights_from: large # not init_from, which would train all layers, and keep a merger for OntoNotes
 link_bias: [-1.5, -1, -0.5, 0, 0.5]
 singleton_bias: [0, 0.25, 0.5, 0.75, 1]
-encoder:
-  segment_length: 512
-  dropped_layers: 4
-  trained_layers: 4
-  cache_precision: bfloat16
-  dropout: 0.05
-  attention_dropout: 0
-  speaker_names: true
-  standardise: true
-  lora: {rank: 32}
+scoring: {match: exact, singletons: true}
+encoder: {trained_layers: 20, overlap: true, dropout: 0.1}
 model:
-  network:
-    boundary_size: 192
-    hidden_size: 192
-    span_ratio: 0.3
-    max_antecedents: 50
-    alignment_scale: null
-    refinement_layers: 0
-    singleton_weight: 0
-    content_scoring: true
-    features: [speaker, distance, sentence_distance, same_words, overlap]
-  losses: {joint: {boundary: 0}} # `large` was trained without it
+  reads: []
+  network: {span_ratio: 0.3}
 stages:
-  warm_up: {epochs: 0}
-  joint: {epochs: 2, max_segments: 3, random_crops: true, encoder_lr: 3.0e-4, task_lr: 7.0e-4}
-  whole: # a piece holds no far pairs, and so cannot teach which of them to keep apart
-    epochs: 3
-    max_segments: null
-    encoder_lr: 2.0e-4
-    task_lr: 4.0e-4
-    losses: ${model.losses.joint}
+  joint: {epochs: 1, max_segments: 3, encoder_lr: 2.0e-4}
+  whole: {epochs: 6}
