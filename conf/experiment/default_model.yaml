@@ -9,7 +9,7 @@ encoder:
   dropped_layers: 3
   trained_layers: 9
   dropout: 0
-  lora: {rank: 64}
+  lora: {rank: 48}
 model:
   reading: {hidden_size: 384}
   network: {biaffine_spans: true, recovery_ratio: 0, span_ratio: 0.27}
