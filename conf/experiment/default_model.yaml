@@ -1,9 +1,13 @@
 # @package _global_
-# `default`: one run from roberta-base, on gold labels and a teacher's, whose vectors it imitates.
+# `default`: one run from roberta-base, on gold labels and those of `large`, whose vectors it imitates.
 defaults:
   - english
+  - override /optimizer: soap
   - _self_
 
+teacher: large
+linker_share: [0.3, 0.5]
+optimizer: {steps_per_turn: 80}
 encoder:
   segment_length: 384
   dropped_layers: 3
@@ -21,7 +25,8 @@ stages:
   joint:
     epochs: 7
     fraction: 0.3
+    max_segments: null
     encoder_lr: 5.0e-4
-    other_corpora: {litbank: 0.3}
+    other_corpora: {litbank: 0.3, gap: 0.1}
     swapped: {gender: 0.6, names: 0.6}
-    anonymised: {gap: 0.3}
+    unlabelled_words: 220000

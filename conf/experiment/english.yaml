@@ -10,11 +10,9 @@ defaults:
   - _self_
 
 for_task: clusters
-teacher: runs/teachers/large
 link_bias: [0, 0.5] # below 0, the pronouns of short texts stay unlinked
 merge_bias: [0, 0.25, 0.5, 0.75]
-linker_share: [0.3, 0.5]
-merger: {borrowed_from: runs/teachers/default}
+merger: {borrowed_from: default}
 calibrate: true
 english_rules: true
 encoder:
@@ -35,11 +33,7 @@ model:
     joint: {boundary: 0, cluster: 0, soft_cluster: 1, invariance: 0.6, all_links: 0.3}
 stages:
   joint:
-    batch_size: 4
-    max_segments: null
-    other_corpora: {litbank: 0.5, gap: 0.1}
-    swapped: {gender: 0.5, names: 0.5}
-    anonymised: {gap: 0.4}
+    anonymised: {gap: 0.3}
     unlabelled: [gap, tne, novels, runs/masc.jsonl]
     unlabelled_joined: 1000
     unlabelled_swapped: {gender: 0.4}
