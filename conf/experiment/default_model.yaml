@@ -30,3 +30,16 @@ stages:
     other_corpora: {litbank: 0.3, gap: 0.1}
     swapped: {gender: 0.6, names: 0.6}
     unlabelled_words: 220000
+  last:
+    epochs: 1
+    fraction: 0.1
+    encoder_lr: 1.0e-4
+    task_lr: 4.0e-4
+    other_corpora: {gap: 0.01}
+    swapped: {gender: 0.15, names: 0.15}
+    anonymised: {gap: 0.6}
+    unlabelled: ${stages.joint.unlabelled}
+    unlabelled_words: ${stages.joint.unlabelled_words}
+    unlabelled_joined: ${stages.joint.unlabelled_joined}
+    unlabelled_swapped: ${stages.joint.unlabelled_swapped}
+    losses: ${model.losses.joint}

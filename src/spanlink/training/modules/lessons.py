@@ -127,7 +127,14 @@ class PartlyMarkedLesson(GoldLesson):
 
 
 class TwinLesson(PartlyMarkedLesson):
-    """Also teaches that the same text with the other genders has the same links."""
+    """Also teaches that the same text with the other genders has the same links.
+
+    The parts of each mention are candidates too, or "the" would learn to pass for "the nurse".
+    """
+
+    def __init__(self, student: Student, example: Example, names: Collection[str]) -> None:
+        super().__init__(student, example, names)
+        self._passage = replace(self._passage, given=with_parts(self._gold > 0).numpy())
 
     def _link_losses(self) -> LinkLosses:
         if "invariance" not in self._names:
@@ -156,6 +163,15 @@ class TaughtLesson(GoldLesson):
         assert teacher
         labels = teacher.soft_labels(read, self._words, gold.shape[1], self._student.device)
         return soft_cluster_loss(links, labels)
+
+
+def with_parts(marked: Tensor) -> Tensor:
+    """A grid of spans, [n_words, max_width], with all that lie within a marked one marked too."""
+    grid = marked.clone()
+    for start, last in marked.nonzero().tolist():
+        for shift in range(last + 1):
+            grid[start + shift, : last - shift + 1] = True
+    return grid
 
 
 def losses_of(student: Student, example: Example, names: Collection[str]) -> dict[str, Tensor]:
