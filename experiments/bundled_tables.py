@@ -172,14 +172,14 @@ def read():
 
 def merger():
     labels = {
-        "training": "Rules in their place",
-        "merger-training": "The merger and the speaker head",
+        "before-merger": "Rules in their place",
+        "merger": "The merger and the speaker head",
     }
     rows = [
-        [label, record(f"bundled/default-{name}")["metrics"]["ontogum"]["dev"]["conll"]]
+        [label, record(f"reading/{name}")["metrics"]["ontogum"]["dev"]["conll"]]
         for name, label in labels.items()
     ]
-    return markdown(["`default`'s linker, with", "CoNLL F1"], rows)
+    return markdown(["The linker, with", "CoNLL F1"], rows)
 
 
 TABLES = (accuracy, dev, inputs, edits, reliability, winobias, book, speed, leads, growth, commands)

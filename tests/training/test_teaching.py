@@ -156,6 +156,24 @@ def test_invariance_penalises_what_gender_changes_and_not_dropout(quick):
         build([*quick, "+model.losses.joint.invariance=1"])
 
 
+def test_the_parts_of_an_anonymised_mention_are_candidates(quick):
+    write_documents([marked("[1 Ann] told [2 Tom] that [1 she] liked [2 him].")], "one.jsonl")
+    options = ["data=files", "data.train=one.jsonl", "data.dev=one.jsonl"]
+    module, data = build([*quick, *options, "+stages.joint.anonymised.files=1"])
+    _, copy = data.train_dataloader().dataset
+    found = []
+    module.model.network.register_forward_hook(lambda _, __, links: found.append(links.spans))
+    module.losses([copy], ["cluster"])
+    (spans,) = found
+    assert set(zip(spans.heads.tolist(), spans.tails.tolist(), strict=True)) == {
+        (first, last)
+        for mention in set().union(*copy.document.clusters)
+        for first in range(*mention)
+        for last in range(first, mention.end)
+    }
+    assert len(spans.heads) > 4
+
+
 def test_a_student_reads_swapped_copies_of_what_its_teacher_read(quick, tiny_model):
     write_documents([marked("Then she came to the town."), marked("It rained.")], "texts.jsonl")
     options = [f"teacher={tiny_model}", "stages.joint.unlabelled=[texts.jsonl]"]
