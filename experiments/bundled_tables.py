@@ -23,7 +23,9 @@ def accuracy():
 
 
 def benchmark():
-    table = benchmark_table(record("bundled/benchmark")["metrics"], "test")
+    # The row of `default` has a record of its own, which is of the shipped weights.
+    of_all, of_default = (record(f"bundled/{n}") for n in ("benchmark", "default-benchmark"))
+    table = benchmark_table(of_all["metrics"] | of_default["metrics"], "test")
     return markdown(table.header, [[f"`{model}`", *cells] for model, *cells in table.rows])
 
 

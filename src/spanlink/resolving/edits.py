@@ -12,7 +12,7 @@ from spanlink.english.rewriting import Rewriter
 from spanlink.english.slots import slot_of
 from spanlink.pipeline.decoding import Entity
 
-MIN_SCORE = 0.7  # on OntoGUM dev, the most precise value that covers 60% of the pronouns
+MIN_SCORE = 0.7  # on OntoGUM dev, 0.8 costs far more coverage than it gains in precision
 
 _REACH = 32  # a source is one of so many earlier mentions of the entity,
 _REACH_AHEAD = 8  # or of so many later ones
